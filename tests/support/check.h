@@ -1,0 +1,29 @@
+/* Checks that work on any thread and need no test framework. A failure aborts the process. */
+#ifndef SUPPORT_CHECK_H
+#define SUPPORT_CHECK_H
+
+#include <filch/filch.h>
+
+/* How long any awaited event may take. It only turns a hang into a message. */
+#define PATIENCE (20 * FILCH_SECONDS)
+/* A timeout that a test lets run out on purpose. */
+#define MOMENT (10 * FILCH_MILLISECONDS)
+
+#define REQUIRE(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
+#define REQUIRE_EQ(actual, expected) \
+    check_equal((long long)(actual), (long long)(expected), #actual, __FILE__, __LINE__)
+
+/* Polls until the condition holds, and fails once PATIENCE has run out. */
+#define AWAIT(condition)                                   \
+    for (int64_t await_start = filch_now(); !(condition);) \
+    check_pause(await_start, "awaiting " #condition, __FILE__, __LINE__)
+
+/* Sets a line that is printed with any failure, such as a seed. The text is not copied. */
+void check_set_context(const char *text);
+
+_Noreturn void check_failed(const char *what, const char *file, int line);
+void check_equal(long long actual, long long expected, const char *what, const char *file,
+                 int line);
+void check_pause(int64_t start, const char *what, const char *file, int line);
+
+#endif
