@@ -1,0 +1,3 @@
+# What `cmake --install` puts in place.
+install(TARGETS filch EXPORT filch INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(FILES ${FILCH_PUBLIC_HEADERS} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/filch")
