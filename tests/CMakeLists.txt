@@ -11,7 +11,7 @@ find_library(CRITERION_LIBRARY criterion)
 if(NOT CRITERION_INCLUDE_DIR OR NOT CRITERION_LIBRARY)
   message(FATAL_ERROR "The tests need Criterion. Install libcriterion-dev, or use tests/run.")
 endif()
-add_library(filch::criterion INTERFACE IMPORTED)
+add_library(filch::criterion INTERFACE IMPORTED GLOBAL)
 target_include_directories(filch::criterion INTERFACE "${CRITERION_INCLUDE_DIR}")
 target_link_libraries(filch::criterion INTERFACE "${CRITERION_LIBRARY}")
 

@@ -1,0 +1,6 @@
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "\",\"" words)
+  add_library(emulated_execve OBJECT execve.c)
+  target_compile_definitions(emulated_execve PRIVATE "EMULATOR=\"${words}\"")
+  target_link_libraries(filch::criterion INTERFACE emulated_execve $<TARGET_OBJECTS:emulated_execve>)
+endif()
