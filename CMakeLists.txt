@@ -17,11 +17,14 @@ if(FILCH_IS_TOP_LEVEL)
   include(runtime/cmake/Development.cmake)
 endif()
 
-include(GNUInstallDirs)
 include(runtime/cmake/Library.cmake)
 
 if(FILCH_INSTALL)
+  include(GNUInstallDirs)
   include(runtime/cmake/Install.cmake)
+endif()
+if(FILCH_INSTALL AND FILCH_IS_TOP_LEVEL)
+  include(runtime/cmake/Package.cmake)
 endif()
 
 if(FILCH_IS_TOP_LEVEL AND BUILD_TESTING)

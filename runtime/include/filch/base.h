@@ -1,4 +1,4 @@
-/* The vocabulary that all of filch shares: version, time, errors, tasks and handles. */
+/* What all of filch shares: version, time, errors, tasks and handles. */
 #ifndef FILCH_BASE_H
 #define FILCH_BASE_H
 
