@@ -43,3 +43,14 @@ need_packages() {
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# What every build of the tests needs.
+need_build_packages() {
+    need_packages gcc libc6-dev cmake ninja-build liburcu-dev libcriterion-dev python3 zlib1g-dev
+}
+
+# What the examples and the differential, model and install tests need besides.
+need_test_packages() {
+    need_packages g++ gzip default-jdk-headless relacy-dev spin git make pkg-config \
+        abigail-tools dpkg-dev file groff-base
+}
