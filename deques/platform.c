@@ -1,0 +1,85 @@
+/* deques/platform.c: the Linux side of platform.h. */
+#include "deques/platform.h"
+
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+void filch_pause(unsigned count)
+{
+    while (count--) {
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb");
+#else
+        __asm__ volatile("");
+#endif
+    }
+}
+
+void filch_yield(void)
+{
+    sched_yield();
+}
+
+void *filch_pages_map(size_t size)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+void filch_pages_discard(void *pages, size_t size)
+{
+    madvise(pages, size, MADV_DONTNEED);
+}
+
+void filch_pages_unmap(void *pages, size_t size)
+{
+    munmap(pages, size);
+}
+
+enum support {
+    UNKNOWN,
+    WORKS,
+    ABSENT
+};
+
+/* Relaxed: the kernel holds the state that this only remembers. */
+static _Atomic(int) support;
+
+static bool membarrier(int command)
+{
+    return syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+bool filch_heavy_fence_works(void)
+{
+    int known = atom_load(&support, relaxed);
+    if (known == UNKNOWN) {
+        bool registered = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+        atom_cas(&support, &known, registered ? WORKS : ABSENT, relaxed);
+    }
+    return atom_load(&support, relaxed) == WORKS;
+}
+
+void filch_heavy_fence(void)
+{
+    if (membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+        return;
+    /* Some thread already relies on the fence. No more will, and this one is waited out: a store
+     * leaves its buffer within microseconds, and any timer tick is a full fence. */
+    atom_store(&support, ABSENT, relaxed);
+    struct timespec left = {.tv_nsec = 20000000};
+    while (nanosleep(&left, &left) != 0)
+        continue;
+}
+
+bool filch_heavy_fence_is_permitted(void)
+{
+    return filch_heavy_fence_works() && membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+}
