@@ -31,8 +31,10 @@ void check_equal(long long actual, long long expected, const char *what, const c
     check_failed(message, file, line);
 }
 
-void check_pause(int64_t start, const char *what, const char *file, int line)
+bool check_pending(bool holds, int64_t start, const char *what, const char *file, int line)
 {
+    if (holds)
+        return false;
     int64_t waited = filch_now() - start;
     if (waited > PATIENCE)
         check_failed(what, file, line);
@@ -40,4 +42,5 @@ void check_pause(int64_t start, const char *what, const char *file, int line)
         sched_yield();
     else
         sleep_for(100 * FILCH_MICROSECONDS);
+    return true;
 }

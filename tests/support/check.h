@@ -14,9 +14,10 @@
     check_equal((long long)(actual), (long long)(expected), #actual, __FILE__, __LINE__)
 
 /* Polls until the condition holds, and fails once PATIENCE has run out. */
-#define AWAIT(condition)                                   \
-    for (int64_t await_start = filch_now(); !(condition);) \
-    check_pause(await_start, "awaiting " #condition, __FILE__, __LINE__)
+#define AWAIT(condition)                                                                       \
+    for (int64_t await_start = filch_now();                                                    \
+         check_pending((condition), await_start, "awaiting " #condition, __FILE__, __LINE__);) \
+    continue
 
 /* Sets a line that is printed with any failure, such as a seed. The text is not copied. */
 void check_set_context(const char *text);
@@ -24,6 +25,7 @@ void check_set_context(const char *text);
 _Noreturn void check_failed(const char *what, const char *file, int line);
 void check_equal(long long actual, long long expected, const char *what, const char *file,
                  int line);
-void check_pause(int64_t start, const char *what, const char *file, int line);
+/* Returns whether the wait goes on, after a pause if it does. */
+bool check_pending(bool holds, int64_t start, const char *what, const char *file, int line);
 
 #endif

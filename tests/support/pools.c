@@ -109,6 +109,12 @@ int finish(filch_future *future)
     return code;
 }
 
+int cancel_and_finish(filch_future *future)
+{
+    REQUIRE(filch_future_cancel(future, true));
+    return finish(future);
+}
+
 void *run_on(filch_pool *pool, filch_fn fn, void *arg)
 {
     filch_future *future = must_submit(pool, fn, arg);

@@ -30,6 +30,8 @@ filch_group *must_create_group(filch_pool *pool);
 
 /* Waits for the future to settle, releases it, and returns what filch_future_get did. */
 int finish(filch_future *future);
+/* The same, after a cancel with interrupt that must succeed. */
+int cancel_and_finish(filch_future *future);
 /* Runs fn as a task that must succeed, and returns its result. */
 void *run_on(filch_pool *pool, filch_fn fn, void *arg);
 

@@ -27,6 +27,22 @@ void *fail_with_eio(void *unused)
     return filch_fail(EIO);
 }
 
+void *tree_count_leaves(void *tree)
+{
+    struct tree *self = tree;
+    self->leaves = 1;
+    if (self->depth == 0)
+        return tree;
+    struct tree left = {.depth = self->depth - 1};
+    struct tree right = left;
+    filch_job job;
+    filch_fork(&job, tree_count_leaves, &left);
+    tree_count_leaves(&right);
+    REQUIRE(filch_join(&job) == &left);
+    self->leaves = left.leaves + right.leaves;
+    return tree;
+}
+
 void *probe_run(void *probe)
 {
     static atomic_int tickets;

@@ -11,6 +11,14 @@ void *bump(void *counter);      /* adds 1 to an atomic_int, and returns its argu
 void count_call(void *counter); /* the same, as a drop or a thread callback */
 void *fail_with_eio(void *unused);
 
+/* A full binary tree, walked with a fork at each node. */
+struct tree {
+    int depth;
+    long leaves;
+};
+
+void *tree_count_leaves(void *tree); /* returns its argument */
+
 /* A task that can be told to wait or to fail, and that records its fate. */
 struct probe {
     struct gate *gate;    /* if set, it waits here first */

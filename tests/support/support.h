@@ -5,6 +5,7 @@
 #include "support/check.h"
 #include "support/pools.h"
 #include "support/probe.h"
+#include "support/scenes.h"
 #include "support/sync.h"
 #include "support/threads.h"
 

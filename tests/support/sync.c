@@ -37,6 +37,11 @@ void *gate_hold(void *gate)
     return gate;
 }
 
+void gate_pass_callback(void *gate)
+{
+    gate_pass(gate);
+}
+
 void gate_await_arrivals(struct gate *gate, int count)
 {
     AWAIT(atomic_load(&gate->arrivals) >= count);

@@ -13,7 +13,8 @@ struct gate {
 };
 
 void gate_pass(struct gate *gate);
-void *gate_hold(void *gate); /* gate_pass as a task; returns its argument */
+void *gate_hold(void *gate);         /* gate_pass as a task; returns its argument */
+void gate_pass_callback(void *gate); /* gate_pass as a hook */
 void gate_await_arrivals(struct gate *gate, int count);
 void gate_open(struct gate *gate);
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -92,6 +93,18 @@ long other_threads_switches(void)
     REQUIRE_EQ(getrusage(RUSAGE_SELF, &all), 0);
     REQUIRE_EQ(getrusage(RUSAGE_THREAD, &own), 0);
     return (all.ru_nvcsw + all.ru_nivcsw) - (own.ru_nvcsw + own.ru_nivcsw);
+}
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    REQUIRE_EQ(clock_gettime(clock, &time), 0);
+    return time.tv_sec * FILCH_SECONDS + time.tv_nsec;
+}
+
+int64_t other_threads_cpu_time(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID) - read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 bool is_readable(int fd, int64_t timeout)

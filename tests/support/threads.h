@@ -25,6 +25,7 @@ int process_threads(void);
 int64_t process_resident_bytes(void);
 /* How often the threads other than the caller have left a CPU, which each wake-up adds to. */
 long other_threads_switches(void);
+int64_t other_threads_cpu_time(void);
 bool is_readable(int fd, int64_t timeout);
 
 #endif
