@@ -53,7 +53,7 @@ target_link_libraries(filch-perf PRIVATE perf_driver)
 configure_file(charts.gp "${support_build}/charts.gp" COPYONLY)
 
 add_runner(filch filch::filch)
-target_sources(perf_runner_filch PRIVATE contestants/filch_calls.c)
+target_sources(perf_runner_filch PRIVATE contestants/filch_calls.c contestants/filch_timing.c)
 add_runner(mutex)
 add_runner(serial)
 add_runner(textbook)

@@ -34,7 +34,7 @@ workload(name, settings) = name.(after(settings, "producers=") ne "" ? ", ".afte
     : after(settings, "workers=") eq "1" ? ", 1 worker" : "")
 
 if (lines > 0) {
-    eval svg(900, 130 + (lines > 8 ? lines : 8) * 24)
+    eval svg(900, 130 + (lines > 11 ? lines : 11) * 24)
     set output "speedup.svg"
     set title "How many times faster filch is than each peer"
     set xlabel "peer's time / filch's time: filch wins to the right of the red line"
@@ -58,6 +58,8 @@ if (lines > 0) {
 # ---- Throughput against task length ----
 
 by_length(unused) = strcol("workload") eq "task-length"
+set autoscale # or stats would see only what is in range
+unset logscale
 stats data using (by_length(0)) nooutput
 if (STATS_sum > 0) {
     eval svg(900, 520)
@@ -71,12 +73,14 @@ if (STATS_sum > 0) {
     set xtics ("none" empty, "100 ns" 1e2, "1 µs" 1e3, "10 µs" 1e4, "100 µs" 1e5)
     set yrange [*:*]
     set ytics 10 format "%.0s%c"
-    swept = "1 2 3 6 8 9 10 11 12 13"
+    swept = "13 12 11 10 9 8 6 3 2 1" # filch last, so that it is on top
+    set key invert
     plot for [each in swept] data \
         using (column("task_ns") > 0 ? column("task_ns") : empty) \
         :(by_length(0) && played_by(int(each)) ? 1e9 / column("median") : NaN) \
         with linespoints linestyle int(each) title word(names, int(each))
     unset ylabel
+    set key noinvert
     print "Drew throughput.svg"
 }
 
@@ -84,6 +88,8 @@ if (STATS_sum > 0) {
 
 loads = "light medium heavy"
 under(load) = strcol("workload") eq load."-load"
+set autoscale
+unset logscale
 stats data using (under("light") || under("medium") || under("heavy")) nooutput
 if (STATS_sum > 0) {
     eval svg(1000, 440)
@@ -92,7 +98,6 @@ if (STATS_sum > 0) {
     place(unused) = sum [k = 1:words(queued)] (played_by(int(word(queued, k))) ? k : 0)
     at(load, name) = under(load) && place(0) > 0 ? column(name) : NaN
     unset xlabel
-    unset logscale y
     set logscale x
     set xrange [100:2e7]
     set xtics ("1 µs" 1e3, "" 1e4, "100 µs" 1e5, "" 1e6, "10 ms" 1e7)

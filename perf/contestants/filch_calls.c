@@ -5,11 +5,6 @@
 #include <sched.h>
 #include <stdlib.h>
 
-static filch_task numbered(size_t number)
-{
-    return (filch_task){.fn = numbered_task, .arg = to_arg(number)};
-}
-
 static void tally_argument(void *number)
 {
     tally_add(from_arg(number));
@@ -19,59 +14,6 @@ static void tally_argument(void *number)
 static filch_task droppable(size_t number)
 {
     return (filch_task){numbered_task, to_arg(number), tally_argument};
-}
-
-static void number_tasks(filch_task *tasks, size_t first, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        tasks[i] = numbered(first + i);
-}
-
-/* Stops the watch once the numbers below size have been tallied. */
-static struct outcome finish(struct stopwatch watch, size_t size)
-{
-    tally_await(size);
-    struct outcome outcome = stop_stopwatch(watch, size);
-    tally_check_numbered(size);
-    return outcome;
-}
-
-static struct outcome time_each(size_t size, void (*call)(filch_pool *pool, size_t number))
-{
-    filch_pool *pool = open_pool(POOL_FIXED);
-    struct stopwatch watch = start_stopwatch();
-
-    for (size_t i = 0; i < size; i++)
-        call(pool, i);
-    return finish(watch, size);
-}
-
-/* Times calls that find every worker busy. */
-static struct outcome time_each_gated(size_t size, void (*call)(filch_pool *pool, size_t number))
-{
-    gate_close(open_pool(POOL_FIXED));
-    struct outcome outcome = time_each(size, call);
-    gate_open();
-    MUST(filch_wait_idle(trial.pool, FILCH_FOREVER));
-    return outcome;
-}
-
-/* call is given a burst of numbered tasks, and room for as many futures. */
-static struct outcome time_bursts(size_t size, void (*call)(filch_task *, filch_future **, size_t))
-{
-    filch_task *tasks = allocate(trial.burst, sizeof *tasks);
-    filch_future **futures = allocate(trial.burst, sizeof(filch_future *));
-
-    open_pool(POOL_FIXED);
-    struct stopwatch watch = start_stopwatch();
-    for (size_t done = 0; done < size; done += trial.burst) {
-        number_tasks(tasks, done, next_burst(done, size));
-        call(tasks, futures, next_burst(done, size));
-    }
-    struct outcome outcome = finish(watch, size);
-    free(futures);
-    free(tasks);
-    return outcome;
 }
 
 /* Defines the workload NAME, which times NAME_call. */

@@ -97,6 +97,9 @@ static void play(struct player *player, const struct cell *cell, struct round *r
     if (player->state != PLAYED)
         return;
     double growth = fmin((double)cell->round_time / (double)round->elapsed, 16);
+    /* One pause must not make later rounds so small that their fixed costs show. */
+    if (growth < 1)
+        growth = fmax(fmin(2 * growth, 1), 0.5);
     player->played_size = player->size;
     player->size = allowed_size(cell, (double)player->size * growth);
 }

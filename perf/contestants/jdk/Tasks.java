@@ -9,7 +9,10 @@ final class Tasks {
     private static int steps;
 
     private final Runner.Trial trial;
+    /** Kept from round to round, as the JVM's threads are slow to start. */
+    private final ExecutorService producers = Executors.newCachedThreadPool();
     private ExecutorService pool;
+    private long nextArrival;
 
     private interface Launch {
         void start(int number, long[] samples, long gap) throws Exception;
@@ -144,24 +147,24 @@ final class Tasks {
         return Math.min(trial.burst(), size - done);
     }
 
-    private Runner.Outcome execute(int size) throws InterruptedException {
+    private Runner.Outcome execute(int size) throws Exception {
         int count = trial.producers();
-        Phaser ready = new Phaser(count);
-        List<Thread> others = new ArrayList<>();
+        CyclicBarrier ready = new CyclicBarrier(count);
+        List<Future<?>> others = new ArrayList<>();
 
         for (int i = 1; i < count; i++) {
             long share = i;
-            others.add(new Thread(() -> {
-                ready.arriveAndAwaitAdvance();
+            others.add(producers.submit(() -> {
+                ready.await();
                 executeRange(size * share / count, size * (share + 1) / count);
+                return null;
             }));
         }
-        others.forEach(Thread::start);
         long start = System.nanoTime();
-        ready.arriveAndAwaitAdvance();
+        ready.await();
         executeRange(0, size / count);
-        for (Thread other : others) {
-            other.join();
+        for (Future<?> other : others) {
+            other.get();
         }
         return Tally.finishNumbered(start, size);
     }
@@ -336,8 +339,6 @@ final class Tasks {
         pool.execute(recordStart(number, samples, System.nanoTime()));
         rest(gap);
     }
-
-    private long nextArrival;
 
     private void launchOnTimetable(int number, long[] samples, long gap) {
         nextArrival = (number == 0 ? System.nanoTime() : nextArrival) + gap;
