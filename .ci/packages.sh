@@ -49,8 +49,8 @@ need_build_packages() {
     need_packages gcc libc6-dev cmake ninja-build liburcu-dev libcriterion-dev python3 zlib1g-dev
 }
 
-# What the examples and the differential, model and install tests need besides.
+# What filch-perf, the examples and the differential, model and install tests need besides.
 need_test_packages() {
     need_packages g++ gzip default-jdk-headless relacy-dev spin git make pkg-config \
-        abigail-tools dpkg-dev file groff-base
+        libjansson-dev abigail-tools dpkg-dev file groff-base
 }
