@@ -18,7 +18,7 @@ FILCH_BEGIN_DECLS
  * FILCH_STEALING is the fastest, and promises no order. What the pool's own tasks submit goes to
  * their worker's deque, where any worker can steal it. Such a task is never refused for lack of
  * room, and is still accepted after filch_shutdown(), so that a running tree of work can finish.
- * A queue_capacity above 1024 may be passed by a batch per worker and producer.
+ * A queue_capacity of 1024 or more may be passed by a batch per worker and producer.
  *
  * FILCH_FIFO follows Java's ThreadPoolExecutor. Tasks leave one queue in the order they entered
  * it, the bound is exact, and the pool's own tasks are admitted like any others.
@@ -63,7 +63,7 @@ typedef enum {
  *
  * Every field may be left zero. Workers are named NAME-1, NAME-2 and so on; without a name they
  * are pool-N-thread-M, where N counts such pools in the process. The kernel keeps 15 bytes of a
- * name, and filch_thread_name() gives all of it.
+ * name, and filch_thread_name() gives all of it. A name is copied, and has at most 1024 bytes.
  *
  * The create function stands in for pthread_create(), and like it returns 0 or a positive errno
  * value. The thread that it starts must be joinable.

@@ -60,7 +60,8 @@ FILCH_API bool filch_future_cancel(filch_future *future, bool interrupt);
  *
  * Unless the future has settled after delay, it is cancelled with an interrupt, as by
  * filch_future_cancel(). That happens on time even if every worker is busy. Together with
- * filch_interrupt_fd(), a deadline also ends a blocked poll().
+ * filch_interrupt_fd(), a deadline also ends a blocked poll(). It holds through a shutdown, and
+ * ends when the future settles.
  *
  * Returns: 0, also if the future has already settled, or:
  *   -EINVAL     future is NULL.

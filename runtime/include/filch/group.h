@@ -68,6 +68,7 @@ FILCH_API int filch_group_run_task(filch_group *group, filch_task task);
  *   FILCH_EFAILED  A member failed, which cancelled the rest: see filch_last_failure().
  *   -ECANCELED     The group was cancelled, or a member was dropped.
  *   -ETIMEDOUT     Members were left after timeout.
+ *   -EDEADLK       The timeout is FILCH_FOREVER, and the caller is a member.
  *   -EINVAL        group is NULL.
  */
 FILCH_API int filch_group_wait(filch_group *group, int64_t timeout);

@@ -113,18 +113,19 @@ FILCH_API int filch_shutdown_now(filch_pool *pool, filch_task **pending, size_t 
  *   -EINVAL     pool is NULL.
  *   -ETIMEDOUT  The pool had not terminated after timeout.
  *   -EINTR      The caller is a task, and was interrupted.
+ *   -EDEADLK    The timeout is FILCH_FOREVER, and the caller is one of the pool's own tasks.
  */
 FILCH_API int filch_await_termination(filch_pool *pool, int64_t timeout);
 
 /**
  * Change a pool's core and maximum size in one step.
  *
- * A larger core starts workers for tasks that are queued; a larger maximum starts none. Workers
- * above a smaller core exit after the keep-alive. Those above a smaller maximum exit at once if
- * idle, and otherwise after their task. No task is interrupted.
+ * A larger core starts workers for tasks that are queued; a larger maximum does so only under
+ * FILCH_GROW_WHEN_BUSY. Workers above a smaller core exit after the keep-alive. Those above a
+ * smaller maximum exit at once if idle, and otherwise after their task. No task is interrupted.
  *
  * Returns: 0, or:
- *   -EINVAL     pool is NULL, or the sizes are outside the limits of filch_config.
+ *   -EINVAL     pool is NULL, max_threads is 0, or a size is outside the limits of filch_config.
  *   -EPERM      The pool is a single-thread executor.
  */
 FILCH_API int filch_resize(filch_pool *pool, int core_threads, int max_threads);

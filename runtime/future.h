@@ -1,0 +1,11 @@
+/* runtime/future.h: waiting for a box, for the calls that are built on futures. */
+#ifndef FILCH_RUNTIME_FUTURE_H
+#define FILCH_RUNTIME_FUTURE_H
+
+#include "runtime/box.h"
+
+/* Returns 0 once it has settled, or -ETIMEDOUT or -EINTR. With no deadline, a worker of its pool
+ * runs it if it has not started. */
+int filch_future_await(filch_future *future, int64_t deadline, bool interruptible);
+
+#endif

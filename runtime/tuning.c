@@ -1,0 +1,106 @@
+/* runtime/tuning.c: the public calls that change a live pool. Sleepers are woken to look again. */
+#include "runtime/tuning.h"
+
+#include "runtime/settings.h"
+#include "runtime/summon.h"
+#include "runtime/timers.h"
+
+int filch_effective_max(int core_threads, int max_threads)
+{
+    int max = max_threads ? max_threads : core_threads;
+    if (core_threads < 0 || core_threads > FILCH_MAX_THREADS || max < core_threads)
+        return 0;
+    return max < FILCH_MAX_THREADS ? max : FILCH_MAX_THREADS;
+}
+
+int filch_check_tunable(const filch_pool *pool)
+{
+    int error = filch_check_pool(pool);
+    return !error && filch_settings_are_sealed(pool->settings) ? -EPERM : error;
+}
+
+static void let_workers_reconsider(filch_pool *pool)
+{
+    filch_wake_all(pool);
+    filch_summon_if_work(pool, FILCH_TASK_WORK);
+}
+
+/* Returns how many it started. */
+static int add_core_workers(filch_pool *pool, uint64_t count, filch_state latest)
+{
+    int started = 0;
+    while ((uint64_t)started < count &&
+           filch_add_worker(pool, filch_ctl_core(filch_pool_ctl(pool)), latest, NULL) == 0)
+        started++;
+    return started;
+}
+
+int filch_resize(filch_pool *pool, int core_threads, int max_threads)
+{
+    int max = max_threads ? filch_effective_max(core_threads, max_threads) : 0;
+    int error = filch_check_tunable(pool);
+    if (error || !max)
+        return error ? error : -EINVAL;
+    uint64_t waiting = filch_injector_length(&pool->queue.entries) -
+                       (uint64_t)atom_load(&pool->queue.dead, relaxed) +
+                       filch_census_pending(filch_timers_census(pool->timers));
+    filch_ctl ctl = filch_pool_ctl(pool);
+    /* ORDER(pool) */
+    while (!atom_cas(&pool->ctl, &ctl, filch_ctl_resized(ctl, core_threads, max), seq_cst))
+        continue;
+
+    int increase = core_threads - filch_ctl_core(ctl);
+    if (increase > 0 && (int64_t)waiting > 0)
+        add_core_workers(pool, waiting < (uint64_t)increase ? waiting : (uint64_t)increase,
+                         FILCH_SHUTDOWN);
+    let_workers_reconsider(pool);
+    filch_queue_wake_submitters(&pool->queue);
+    return 0;
+}
+
+static int set_keep_alive(filch_pool *pool, const int64_t *time, const bool *applies_to_core)
+{
+    int error = filch_check_tunable(pool);
+    if (!error)
+        error = filch_settings_set_keep_alive(pool->settings, time, applies_to_core);
+    if (!error)
+        let_workers_reconsider(pool);
+    return error;
+}
+
+int filch_set_keep_alive(filch_pool *pool, int64_t keep_alive)
+{
+    return set_keep_alive(pool, &keep_alive, NULL);
+}
+
+int filch_set_core_timeout(filch_pool *pool, bool allow)
+{
+    return set_keep_alive(pool, NULL, &allow);
+}
+
+int filch_set_queue_capacity(filch_pool *pool, size_t capacity)
+{
+    int error = filch_check_tunable(pool);
+    if (error)
+        return error;
+    if (!pool->queue.bounded || pool->queue.hands_off || capacity == FILCH_UNBOUNDED ||
+        capacity == FILCH_HANDOFF)
+        return -EINVAL;
+    filch_queue_set_capacity(&pool->queue, capacity);
+    return 0;
+}
+
+int filch_set_policy(filch_pool *pool, filch_policy policy)
+{
+    int error = filch_check_tunable(pool);
+    if (error || !filch_policy_is_valid(policy))
+        return error ? error : -EINVAL;
+    filch_settings_set_policy(pool->settings, policy);
+    return 0;
+}
+
+int filch_prestart(filch_pool *pool, int count)
+{
+    int error = count >= 0 ? filch_check_pool(pool) : -EINVAL;
+    return error ? error : add_core_workers(pool, (uint64_t)count, FILCH_RUNNING);
+}
