@@ -1,0 +1,221 @@
+/* api/completions.c: ExecutorCompletionService: a callback puts each settled future on a queue. */
+#include <filch/executor.h>
+
+#include "runtime/os/os.h"
+#include "runtime/roster.h"
+#include "runtime/run.h"
+#include "runtime/submit.h"
+#include "runtime/wait.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NO_BELL = -1
+};
+
+struct filch_completions {
+    struct filch_injector settled;
+    filch_pool *pool;
+    unsigned generation;
+
+    /* ORDER(bell): a callback pushes and then reads these; whoever opens or silences the bell then
+     * looks at the queue. */
+    _Atomic(int) bell;
+    _Atomic(bool) ringing;
+
+    /* Callbacks yet to return, and submitters yet to return. ORDER(event). */
+    alignas(FILCH_APART) _Atomic(size_t) users;
+    alignas(FILCH_APART) struct filch_roster unstarted;
+};
+
+int filch_completions_create(filch_completions **queue, filch_pool *pool)
+{
+    int error = queue ? filch_check_pool(pool) : -EINVAL;
+    if (error)
+        return error;
+    filch_completions *fresh = aligned_alloc(alignof(filch_completions), sizeof *fresh);
+    if (!fresh)
+        return -ENOMEM;
+    memset(fresh, 0, sizeof *fresh);
+    filch_injector_init(&fresh->settled);
+    fresh->pool = pool;
+    fresh->generation = filch_generation;
+    atomic_init(&fresh->bell, NO_BELL);
+    *queue = fresh;
+    return 0;
+}
+
+/* The queue may be gone when this returns. */
+static void leave(filch_completions *queue, size_t users)
+{
+    atom_sub(&queue->users, users, seq_cst); /* ORDER(event) */
+    filch_event_notify(queue);
+}
+
+static bool has_settled(void *ctx)
+{
+    return !filch_injector_is_empty(&((filch_completions *)ctx)->settled);
+}
+
+static void ring_if_ready(filch_completions *queue)
+{
+    int bell = atom_load(&queue->bell, seq_cst); /* ORDER(bell), all three */
+    if (bell != NO_BELL && !atom_load(&queue->ringing, seq_cst) && has_settled(queue) &&
+        !atom_swap(&queue->ringing, true, seq_cst))
+        filch_bell_ring(bell);
+}
+
+static void silence(filch_completions *queue)
+{
+    int bell = atom_load(&queue->bell, relaxed);
+    if (bell == NO_BELL)
+        return;
+    filch_bell_silence(bell);
+    atom_store(&queue->ringing, false, seq_cst); /* ORDER(bell) */
+    ring_if_ready(queue);
+}
+
+static void deliver(filch_future *future, void *ctx)
+{
+    filch_completions *queue = ctx;
+    struct filch_item item = {(uintptr_t)future, 0};
+    /* There is nobody to report a lack of memory to, and the future must not be lost. */
+    while (filch_injector_push(&queue->settled, item))
+        filch_sleep(FILCH_MILLISECONDS);
+    ring_if_ready(queue);
+    leave(queue, 1);
+}
+
+int filch_completions_submit(filch_completions *queue, filch_fn fn, void *arg,
+                             filch_future **future)
+{
+    if (!queue || !fn)
+        return -EINVAL;
+    /* One reference each for the entry, the roster, the taker, and the caller if it asks. */
+    filch_future *box =
+        filch_box_create(queue->pool, FILCH_TASK, (filch_task){fn, arg, NULL}, future ? 4 : 3);
+    if (!box)
+        return -ENOMEM;
+    struct filch_callback *callback = filch_callback_create(deliver, queue);
+    if (callback)
+        filch_box_attach(box, callback);
+    atom_add(&queue->users, 2, relaxed);
+    int error = callback ? filch_submit_box(box, FILCH_FOREVER) : -ENOMEM;
+    if (error) {
+        filch_box_abandon(box);
+        leave(queue, 2);
+        return error;
+    }
+    if (future)
+        *future = box;
+    filch_roster_add(&queue->unstarted, box);
+    leave(queue, 1);
+    return 0;
+}
+
+static bool has_settled_or_work(void *ctx)
+{
+    filch_completions *queue = ctx;
+    return has_settled(queue) || !filch_roster_is_empty(&queue->unstarted);
+}
+
+static bool help_until_one_settles(filch_future *box, void *queue)
+{
+    filch_help_with(box);
+    return !has_settled(queue) && !filch_interrupted();
+}
+
+static bool pop(filch_completions *queue, filch_future **future)
+{
+    struct filch_item item;
+    if (!filch_injector_pop(&queue->settled, &item))
+        return false;
+    *future = (filch_future *)item.key;
+    return true;
+}
+
+int filch_completions_take(filch_completions *queue, int64_t timeout, filch_future **future)
+{
+    if (!queue || !future)
+        return -EINVAL;
+    if (queue->generation != filch_generation)
+        return -ESHUTDOWN;
+    if (pop(queue, future))
+        return 0;
+    bool helps = timeout == FILCH_FOREVER && filch_can_help(queue->pool);
+    struct filch_wait wait = {.key = queue,
+                              .ready = helps ? has_settled_or_work : has_settled,
+                              .ctx = queue,
+                              .deadline = filch_deadline(timeout),
+                              .interruptible = true};
+    do {
+        silence(queue);
+        int error = helps && filch_interrupted() ? -EINTR : filch_wait(&wait);
+        if (error)
+            return error;
+        if (helps && !has_settled(queue)) {
+            filch_roster_visit(&queue->unstarted, help_until_one_settles, queue);
+            filch_event_notify(queue); /* another taker may want what went back */
+        }
+    } while (!pop(queue, future));
+    return 0;
+}
+
+int filch_completions_fd(filch_completions *queue)
+{
+    if (!queue)
+        return -EINVAL;
+    int bell = atom_load(&queue->bell, seq_cst); /* ORDER(bell) */
+    if (bell != NO_BELL)
+        return bell;
+    int fresh = filch_bell_open();
+    if (fresh < 0)
+        return fresh;
+    if (!atom_cas(&queue->bell, &bell, fresh, seq_cst)) { /* ORDER(bell) */
+        filch_bell_close(fresh);
+        return bell;
+    }
+    ring_if_ready(queue);
+    return fresh;
+}
+
+static bool is_unused(void *ctx)
+{
+    return atom_load(&((filch_completions *)ctx)->users, seq_cst) == 0; /* ORDER(event) */
+}
+
+static bool is_unused_or_has_work(void *ctx)
+{
+    return is_unused(ctx) || !filch_roster_is_empty(&((filch_completions *)ctx)->unstarted);
+}
+
+static bool help(filch_future *box, void *unused)
+{
+    (void)unused;
+    filch_help_with(box);
+    return true;
+}
+
+void filch_completions_destroy(filch_completions *queue)
+{
+    if (!queue || queue->generation != filch_generation)
+        return;
+    bool helps = filch_can_help(queue->pool);
+    while (!is_unused(queue)) {
+        if (helps)
+            filch_roster_visit(&queue->unstarted, help, NULL);
+        filch_wait(&(struct filch_wait){.key = queue,
+                                        .ready = helps ? is_unused_or_has_work : is_unused,
+                                        .ctx = queue,
+                                        .deadline = FILCH_FOREVER});
+    }
+    filch_roster_prune(&queue->unstarted);
+    for (filch_future *future; pop(queue, &future);)
+        filch_future_release(future);
+    filch_injector_destroy(&queue->settled);
+    int bell = atom_load(&queue->bell, relaxed);
+    if (bell != NO_BELL)
+        filch_bell_close(bell);
+    free(queue);
+}
