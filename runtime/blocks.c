@@ -17,6 +17,8 @@ enum {
     SLABS_WORTH_A_TRIM = 2048
 };
 
+#define NO_KEY ((pthread_key_t)-1)
+
 struct block {
     alignas(64) char usable[FILCH_BLOCK_USABLE];
     struct block *next; /* in a line that workers leave alone */
@@ -37,8 +39,7 @@ struct cache {
 static FILCH_THREAD_LOCAL struct cache cache;
 static _Atomic(struct block *) depot[DEPOT_BAYS];
 static _Atomic(unsigned) slabs_freed;
-static pthread_key_t exit_key;
-static bool has_exit_key;
+static _Atomic(pthread_key_t) exit_key = NO_KEY;
 
 static struct block *create_slab(void)
 {
@@ -98,17 +99,19 @@ static void empty_cache(void *unused)
     cache = (struct cache){0};
 }
 
-static void create_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, empty_cache) == 0;
-}
-
 /* Has this thread's cache emptied when it exits. */
 FILCH_OUTLINE static void register_cache(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_exit_key);
-    cache.registered = has_exit_key && pthread_setspecific(exit_key, &cache) == 0;
+    /* ORDER(exit key): whoever sees the key sees that it has been created. */
+    pthread_key_t key = atom_load(&exit_key, acquire);
+    pthread_key_t fresh;
+    if (key == NO_KEY && pthread_key_create(&fresh, empty_cache) == 0) {
+        if (atom_cas(&exit_key, &key, fresh, acq_rel))
+            key = fresh;
+        else
+            pthread_key_delete(fresh);
+    }
+    cache.registered = key != NO_KEY && pthread_setspecific(key, &cache) == 0;
 }
 
 FILCH_OUTLINE static bool reload(void)
