@@ -41,6 +41,9 @@ final class Script implements Iterator<String> {
         if (played++ == 0) {
             return newPool();
         }
+        if (played == 2 && oneIn(4) == 1) {
+            return prestart(); // later, a pool is seldom below its core size
+        }
         String step = played > length ? windDown() : null;
         while (step == null) {
             step = randomStep();
@@ -85,9 +88,13 @@ final class Script implements Iterator<String> {
             case 3, 4, 5 -> "max " + random.nextInt(-1, 7);
             case 6 -> "keep-alive " + random.nextInt(-1, 3);
             case 7 -> "core-timeout " + oneIn(2);
-            case 8 -> "prestart " + oneIn(2);
+            case 8 -> prestart();
             default -> "policy " + policy();
         };
+    }
+
+    private String prestart() {
+        return "prestart " + oneIn(2);
     }
 
     private String windDown() {
