@@ -9,7 +9,7 @@ static inline size_t fork_both(task_fn fn, void *left, void *right)
 {
     size_t forked = 0;
 
-#pragma omp task shared(forked)
+#pragma omp task shared(forked) firstprivate(fn, right)
     forked = from_arg(fn(right));
     size_t own = from_arg(fn(left));
 #pragma omp taskwait

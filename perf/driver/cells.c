@@ -130,7 +130,7 @@ void add_cell(struct plan *plan, const char *part, struct cell cell)
     cell.part = part;
     cell.workload = cell.workload ? cell.workload : cell.name;
     cell.unit = cell.unit ? cell.unit : "ns per task";
-    cell.round_time = cell.round_time ? cell.round_time : 40 * MS;
+    cell.round_time = cell.round_time ? cell.round_time : 30 * MS;
     settings->workers = settings->workers ? settings->workers : plan->cpus;
     settings->producers = settings->producers ? settings->producers : 1;
     settings->burst = settings->burst ? settings->burst : 1;

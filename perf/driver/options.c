@@ -15,7 +15,7 @@ static const char usage[] =
     "  -c, --contestants A,B time only these\n"
     "  -w, --workers N       threads in each pool (default: one per CPU)\n"
     "  -p, --producers N     threads that submit, in workloads that can have several\n"
-    "  -s, --size N          operations in a round (default: as many as take about 40 ms)\n"
+    "  -s, --size N          operations in a round (default: as many as take about 30 ms)\n"
     "  -r, --rounds N        timed rounds for each contestant (default: 7 in core, else 5)\n"
     "      --static          time the static library too; perf/run builds it\n"
     "      --smoke           only check that each workload works, at a tiny size\n"
@@ -173,7 +173,7 @@ static void choose_entrants(const struct entrant **chosen, const struct request 
         if (access(support_file(entrant->runner), X_OK) == 0)
             *chosen++ = entrant;
         else if (entrant->package)
-            printf("Skipping %s, which was not built. It needs %s.\n", entrant->name,
+            printf("Skipping %s, which perf/run --all builds with %s.\n", entrant->name,
                    entrant->package);
         else if (entrant->on_request)
             printf("Skipping %s, which perf/run --static builds.\n", entrant->name);

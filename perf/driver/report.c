@@ -14,7 +14,7 @@ static void print_title(struct page page, const char *title)
 void print_heading(struct page page, const struct results *results)
 {
     fprintf(page.file,
-            "Machine: %s; a wake-up takes %s ns.\nSoftware: %s.\n"
+            "Machine: %s; a wake-up takes %s ns.\nBuilt with: %s.\n"
             "Figures are medians of interleaved rounds; less is better. CPU is ns per operation, "
             "over all threads.\nA ratio above 1x means better than the rival. The classic pool's "
             "rivals are those that keep order.\n",

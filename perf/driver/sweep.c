@@ -11,7 +11,7 @@ static struct cell swept(const char *name, const char *workload, struct settings
                          .workload = workload,
                          .settings = settings,
                          .size = 2000000,
-                         .round_time = settings.producers > 2 ? 40 * MS : 15 * MS,
+                         .round_time = settings.producers > 2 ? 30 * MS : 15 * MS,
                          .only = "mutex,tbb,glib,libuv,openmp,jdk-fj,jdk-tpe,rayon,tokio",
                          .classic_target = true,
                          .targets = {{.kind = NOT_BEHIND}}};

@@ -50,11 +50,11 @@ static double resident_bytes(void)
 }
 
 /* The figure is resident bytes per queued task; only a process's first round shows it. A pool that
- * has grown by more than 128 MB and 32 bytes for each task to come is given no more. */
+ * has already grown by 24 bytes for each of size tasks is given no more. */
 static struct outcome memory(size_t size)
 {
     const size_t step = 1 << 16;
-    const double enough = 128e6 + 32 * (double)size;
+    const double enough = 1e6 + 24 * (double)size;
     size_t queued = 0;
 
     trial.shape.capacity = NO_BOUND;

@@ -85,7 +85,7 @@ final class Tasks {
             case "nested" -> tasks::nested;
             case "invoke-all" -> tasks::invokeAll;
             case "completions" -> tasks::completions;
-            case "memory" -> tasks::memory;
+            case "memory" -> size -> tasks.memory(Math.min(size, 2_000_000));
             case "trickle" -> tasks.latency(tasks::launchThenRest);
             case "arrivals" -> tasks.latency(tasks::launchOnTimetable);
             case "timers" -> tasks.useScheduledPool() ? tasks::timers : null;

@@ -180,7 +180,7 @@ fn memory<P: Pool>(pool: &P, trial: Trial, size: usize) -> Outcome {
     let before = resident_bytes();
     let mut queued = 0;
     for numbers in each_burst(Trial { burst: 1 << 16, ..trial }, size) {
-        if resident_bytes() - before < 128e6 + 32.0 * size as f64 {
+        if resident_bytes() - before < 1e6 + 24.0 * size as f64 {
             queued = numbers.end;
             execute_range(pool, numbers);
         }
