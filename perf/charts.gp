@@ -41,7 +41,7 @@ if (lines > 0) {
     set logscale x
     set autoscale xfix
     set offsets graph 0.02, graph 0.02, 0, 0
-    set xtics ("0.5x" 0.5, "1x" 1, "2x" 2, "4x" 4, "10x" 10, "30x" 30, "100x" 100, "300x" 300, "1000x" 1000)
+    set xtics ("0.1x" 0.1, "0.5x" 0.5, "1x" 1, "2x" 2, "4x" 4, "10x" 10, "30x" 30, "100x" 100, "300x" 300, "1000x" 1000)
     set xrange [*:*]
     set yrange [lines + 0.7:0.3]
     set arrow 1 from 1, graph 0 to 1, graph 1 nohead linestyle 1
