@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs clang-tidy once on each of the project's sources that BUILD_FOLDER compiles.
 
-usage: tidy.py BUILD_FOLDER
+usage: tidy.py BUILD_FOLDER [FILE_OR_FOLDER...]
 
 Left to itself, clang-tidy would check a library source again for each test variant of it.
 """
@@ -38,13 +38,15 @@ def is_tidy(database: str, source: str) -> bool:
 
 
 def main() -> int:
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     commands = first_commands(Path(sys.argv[1]).resolve())
+    wanted = [Path(path).resolve() for path in sys.argv[2:] or ["/"]]
+    sources = [file for file in commands if any(map(Path(file).resolve().is_relative_to, wanted))]
     with tempfile.TemporaryDirectory() as database:
         Path(database, "compile_commands.json").write_text(json.dumps(list(commands.values())))
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            results = list(pool.map(lambda source: is_tidy(database, source), commands))
+            results = list(pool.map(lambda source: is_tidy(database, source), sources))
     print(f"clang-tidy: {len(results)} files, {results.count(False)} with findings")
     return 0 if results and all(results) else 1
 
