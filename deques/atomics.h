@@ -39,6 +39,7 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define FILCH_INLINE static inline __attribute__((always_inline))
+#define FILCH_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #define FILCH_OUTLINE __attribute__((noinline))
 
 #if defined(__SANITIZE_THREAD__)

@@ -172,7 +172,7 @@ bool filch_deque_claim(struct filch_deque *deque, const struct filch_glimpse *gl
 bool filch_deque_steal(struct filch_deque *deque, struct filch_item *item)
 {
     struct filch_glimpse glimpse;
-    for (unsigned losses = 0; filch_deque_glimpse(deque, &glimpse); filch_back_off(&losses)) {
+    for (; filch_deque_glimpse(deque, &glimpse); filch_back_off()) {
         if (filch_deque_claim(deque, &glimpse)) {
             *item = glimpse.item;
             return true;

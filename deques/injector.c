@@ -139,7 +139,6 @@ static void pass_hole(struct filch_injector *queue, uint64_t head)
 
 int filch_injector_reserve(struct filch_injector *queue, uint64_t limit, struct filch_place *place)
 {
-    unsigned losses = 0;
     for (;;) {
         if (filch_injector_is_closed(queue))
             return -ESHUTDOWN;
@@ -153,7 +152,7 @@ int filch_injector_reserve(struct filch_injector *queue, uint64_t limit, struct 
         } else if (filch_injector_try_reserve(queue, limit, place)) {
             return 0;
         } else {
-            filch_back_off(&losses);
+            filch_back_off();
         }
     }
 }
@@ -161,8 +160,10 @@ int filch_injector_reserve(struct filch_injector *queue, uint64_t limit, struct 
 void filch_injector_abandon(struct filch_injector *queue, struct filch_place place)
 {
     struct filch_item hole = {FILCH_SLOT_HOLE, 0};
-    if (filch_injector_publish(queue, place, hole))
+    if (filch_injector_publish(place, hole))
         atom_add(&queue->holes, 1, relaxed);
+    else
+        filch_injector_leave_hole(queue, place);
     /* There may be no consumer to pass it. */
     uint64_t head;
     struct filch_segment *segment;
@@ -173,15 +174,17 @@ void filch_injector_abandon(struct filch_injector *queue, struct filch_place pla
 
 int filch_injector_push(struct filch_injector *queue, struct filch_item item)
 {
-    struct filch_place place;
-    do {
-        if (likely(filch_injector_try_reserve(queue, FILCH_NO_LIMIT, &place)))
-            continue;
-        int error = filch_injector_reserve(queue, FILCH_NO_LIMIT, &place);
-        if (error)
-            return error;
-    } while (!filch_injector_publish(queue, place, item));
-    return 0;
+    for (;;) {
+        struct filch_place place;
+        if (unlikely(!filch_injector_try_reserve(queue, FILCH_NO_LIMIT, &place))) {
+            int error = filch_injector_reserve(queue, FILCH_NO_LIMIT, &place);
+            if (error)
+                return error;
+        }
+        if (likely(filch_injector_publish(place, item)))
+            return 0;
+        filch_injector_leave_hole(queue, place);
+    }
 }
 
 void filch_injector_close(struct filch_injector *queue)
@@ -236,7 +239,6 @@ FILCH_OUTLINE static size_t take_carefully(struct filch_injector *queue,
 
 size_t filch_injector_take(struct filch_injector *queue, struct filch_item *items, size_t max)
 {
-    unsigned losses = 0;
     uint64_t head;
     struct filch_segment *segment;
     while ((segment = find_head(queue, &head))) {
@@ -253,7 +255,7 @@ size_t filch_injector_take(struct filch_injector *queue, struct filch_item *item
             count = 0;
         if (likely(count))
             return count;
-        filch_back_off(&losses);
+        filch_back_off();
     }
     return 0;
 }

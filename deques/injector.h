@@ -13,6 +13,7 @@
 #ifndef FILCH_DEQUES_INJECTOR_H
 #define FILCH_DEQUES_INJECTOR_H
 
+#include "deques/platform.h"
 #include "deques/segments.h"
 
 enum {
@@ -28,6 +29,7 @@ enum {
 };
 
 #define FILCH_NO_LIMIT UINT64_MAX
+#define FILCH_PREFETCH_DISTANCE 768 /* bytes */
 
 struct filch_injector {
     alignas(FILCH_APART) _Atomic(uint64_t) tail;
@@ -134,19 +136,49 @@ FILCH_INLINE bool filch_injector_try_reserve(struct filch_injector *queue, uint6
            atom_cas(&queue->tail, &tail, tail + FILCH_POSITION_STEP, seq_cst); /* ORDER(position) */
 }
 
-/* False if the slot has been made a hole: reserve again. After true, the queue is not touched. */
-FILCH_INLINE bool filch_injector_publish(struct filch_injector *queue, struct filch_place place,
-                                         struct filch_item item)
+/* After true, the producer need not touch the queue again. False if the slot has been made a hole:
+ * call filch_injector_leave_hole(), and reserve again. */
+FILCH_INLINE bool filch_injector_publish(struct filch_place place, struct filch_item item)
 {
     struct filch_slot *slot = filch_segment_slot(place.segment, place.position);
     uintptr_t empty = FILCH_SLOT_EMPTY;
+    /* A consumer's prefetcher runs ahead of it, and takes these lines away. */
+    filch_prefetch_to_write((uintptr_t)slot + FILCH_PREFETCH_DISTANCE);
     atom_store(&slot->value, item.value, relaxed);
     /* ORDER(publish): a consumer that sees the key sees the value, and all that it points to.
      * Also ORDER(poison), ORDER(holes). */
-    if (likely(atom_cas(&slot->key, &empty, item.key, seq_cst)))
-        return true;
-    filch_segment_unpin(&queue->store, place.segment); /* pinned for us with the hole */
-    return false;
+    return atom_cas(&slot->key, &empty, item.key, seq_cst);
+}
+
+static inline void filch_injector_leave_hole(struct filch_injector *queue, struct filch_place place)
+{
+    filch_segment_unpin(&queue->store, place.segment); /* whoever made the hole pinned it */
+}
+
+/* filch_injector_take() for one item, with its common case inline. */
+FILCH_INLINE bool filch_injector_take_one(struct filch_injector *queue, struct filch_item *item)
+{
+    uint64_t head = atom_load(&queue->head, seq_cst);        /* ORDER(consumed) */
+    filch_link link = atom_load(&queue->head_link, acquire); /* ORDER(link) */
+    uint64_t position = head / FILCH_POSITION_STEP;
+    if (likely(filch_link_covers(link, position) && !(head & FILCH_HEAD_CAREFUL))) {
+        const struct filch_slot *slot = filch_segment_slot(filch_link_segment(link), position);
+        item->key = atom_load(&slot->key, acquire); /* ORDER(publish) */
+        item->value = atom_load(&slot->value, relaxed);
+        if (item->key == FILCH_SLOT_EMPTY)
+            return false;
+        __builtin_prefetch((const void *)((uintptr_t)slot + FILCH_PREFETCH_DISTANCE));
+        /* ORDER(position), ORDER(consumed) */
+        if (likely(item->key != FILCH_SLOT_HOLE &&
+                   atom_cas(&queue->head, &head, head + FILCH_POSITION_STEP, seq_cst)))
+            return true;
+        if (item->key != FILCH_SLOT_HOLE)
+            filch_back_off();
+    }
+    struct filch_item taken = {0, 0};
+    bool found = filch_injector_take(queue, &taken, 1);
+    *item = taken;
+    return found;
 }
 
 #endif

@@ -26,6 +26,32 @@ void filch_yield(void)
     sched_yield();
 }
 
+enum {
+    SAME_FIGHT = 1000, /* ns between losses */
+    ROUNDS_BEFORE_YIELDING = 3
+};
+
+static int64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+void filch_back_off(void)
+{
+    static FILCH_THREAD_LOCAL int64_t last_ended;
+    static FILCH_THREAD_LOCAL unsigned round;
+    if (now() - last_ended > SAME_FIGHT)
+        round = 0;
+    filch_pause(4U << 2 * round);
+    if (round < ROUNDS_BEFORE_YIELDING)
+        round++;
+    else
+        filch_yield();
+    last_ended = now();
+}
+
 void *filch_pages_map(size_t size)
 {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;

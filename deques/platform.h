@@ -8,6 +8,16 @@
 void filch_pause(unsigned count);
 void filch_yield(void);
 
+/* Starts to fetch a cache line for writing. The address need not be valid. */
+FILCH_INLINE void filch_prefetch_to_write(uintptr_t address)
+{
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(address)); /* the builtin needs a flag for this */
+#else
+    __builtin_prefetch((const void *)address, 1);
+#endif
+}
+
 /* Zeroed pages, or NULL. Once discarded they take no memory, but can still be read. */
 void *filch_pages_map(size_t size);
 void filch_pages_discard(void *pages, size_t size);
@@ -22,14 +32,8 @@ bool filch_heavy_fence_works(void);
 /* Tries the heavy fence: a seccomp filter can take it away at any time. */
 bool filch_heavy_fence_is_permitted(void);
 
-/* Call after losing a race, with *losses at 0 to begin with. One thread that keeps a cache line
- * gets far more done than two that take turns. */
-static inline void filch_back_off(unsigned *losses)
-{
-    if (*losses < 6)
-        filch_pause(8U << (*losses)++);
-    else
-        filch_yield();
-}
+/* Call after losing a race. It waits for longer the sooner the thread loses again, as one thread
+ * that keeps a cache line gets far more done than two that take turns. */
+void filch_back_off(void);
 
 #endif

@@ -56,14 +56,24 @@ static int admit_when_full(filch_pool *pool, struct filch_item entry)
     return has_changed ? START_AGAIN : FILCH_SATURATED;
 }
 
+static void remember_if_steady(filch_pool *pool, filch_ctl ctl)
+{
+    int wanted = pool->grows_when_busy ? filch_ctl_max(ctl) : filch_ctl_core(ctl);
+    if (filch_ctl_alive(ctl) && filch_ctl_workers(ctl) >= wanted && !pool->queue.hands_off &&
+        atom_load(&pool->steady_ctl, relaxed) != ctl)
+        atom_store(&pool->steady_ctl, ctl, relaxed);
+}
+
 static int attempt(filch_pool *pool, struct filch_item entry, bool past_bound)
 {
     filch_ctl ctl = filch_pool_ctl(pool);
     if (filch_ctl_state(ctl) != FILCH_RUNNING)
         return -ESHUTDOWN;
-    if (give_to_new_worker(pool, entry, eager_limit(pool, ctl)) == 0)
+    remember_if_steady(pool, ctl);
+    int limit = eager_limit(pool, ctl);
+    if (filch_ctl_workers(ctl) < limit && give_to_new_worker(pool, entry, limit) == 0)
         return 0;
-    if (!filch_await_live_worker(pool)) {
+    if (!filch_ctl_alive(ctl) && !filch_await_live_worker(pool)) {
         int error = give_to_new_worker(pool, entry, 1);
         return error == -EBUSY ? START_AGAIN : error;
     }

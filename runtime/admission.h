@@ -15,17 +15,12 @@ int filch_try_admit(filch_pool *pool, struct filch_item entry);
 /* The same, as if the queue had no bound. */
 int filch_admit_past_bound(filch_pool *pool, struct filch_item entry);
 
-/* The common case: a running pool that has its workers, and room. False says only that it was not
- * that case. */
-FILCH_INLINE bool filch_admit_quickly(filch_pool *pool, struct filch_item entry)
+/* Whether admission comes down to queueing, as the pool runs and has the workers that it wants.
+ * steady_ctl remembers a ctl for which that was so. Relaxed: the producer looks at ctl again. */
+FILCH_INLINE bool filch_is_steady(const filch_pool *pool, filch_ctl *steady)
 {
-    filch_ctl ctl = atom_load(&pool->ctl, relaxed); /* the queue's closed bit has the last word */
-    int wanted = pool->grows_when_busy ? filch_ctl_max(ctl) : filch_ctl_core(ctl);
-    struct filch_place place;
-    filch_set_home(entry, FILCH_IN_QUEUE);
-    return likely(filch_ctl_state(ctl) == FILCH_RUNNING && filch_ctl_workers(ctl) >= wanted &&
-                  filch_queue_try_reserve(&pool->queue, &place) &&
-                  filch_publish(pool, place, entry));
+    *steady = atom_load(&pool->steady_ctl, relaxed);
+    return atom_load(&pool->ctl, relaxed) == *steady;
 }
 
 #endif

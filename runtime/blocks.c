@@ -6,6 +6,7 @@
  */
 #include "runtime/blocks.h"
 
+#include "deques/platform.h"
 #include "runtime/os/os.h"
 #include "runtime/self.h"
 
@@ -149,7 +150,7 @@ void *filch_block_obtain(void)
     struct block *block = cache.loaded;
     cache.loaded = block->next;
     cache.count--;
-    __builtin_prefetch(block->next, 1);
+    filch_prefetch_to_write((uintptr_t)block->next);
     return block;
 }
 

@@ -51,7 +51,7 @@ FILCH_INLINE bool run_next_of(struct filch_worker *worker, struct filch_injector
                               enum filch_origin origin)
 {
     struct filch_item entry;
-    if (!filch_injector_take(source, &entry, 1))
+    if (!filch_injector_take_one(source, &entry))
         return false;
     run(worker, entry, origin);
     return true;
@@ -65,12 +65,13 @@ static bool run_batch_of(struct filch_worker *worker, struct filch_injector *sou
     size_t count = filch_injector_take(source, entries, BATCH);
     if (count == 0)
         return false;
+    worker->caught_up = count < BATCH && origin == FILCH_FROM_QUEUE;
     if (count > 1) {
         if (origin == FILCH_FROM_QUEUE)
             filch_queue_free_places(&worker->pool->queue, (int64_t)count - 1);
         for (size_t i = 1; i < count; i++) {
             if (filch_entry_is_boxed(entries[i]))
-                __builtin_prefetch(filch_entry_box(entries[i]), 1);
+                filch_prefetch_to_write((uintptr_t)filch_entry_box(entries[i]));
             filch_deque_push(&worker->tasks, entries[count - i]); /* the first ring has room */
         }
         filch_after_task_push(worker);
@@ -84,6 +85,10 @@ FILCH_INLINE bool run_queued(struct filch_worker *worker)
     filch_pool *pool = worker->pool;
     if (pool->fifo || atom_load(&pool->queue.capacity, relaxed) < SMALLEST_BATCHED_BOUND)
         return run_next_of(worker, &pool->queue.entries, FILCH_FROM_QUEUE);
+    if (worker->caught_up) {
+        worker->caught_up = false;
+        return false; /* so that it keeps its distance: see idle.c */
+    }
     return run_batch_of(worker, &pool->queue.entries, FILCH_FROM_QUEUE);
 }
 

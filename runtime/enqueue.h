@@ -17,30 +17,34 @@ FILCH_INLINE void filch_set_home(struct filch_item entry, enum filch_box_home ho
         filch_entry_box(entry)->home = (uint8_t)home;
 }
 
-/* The rest of filch_publish(). */
-bool filch_publish_and_summon(filch_pool *pool, struct filch_place place, struct filch_item entry);
-bool filch_lose_place(filch_pool *pool);
-
-/* False if the entry was not queued, as the slot was lost or no worker is alive: start again. */
-FILCH_INLINE bool filch_publish(filch_pool *pool, struct filch_place place, struct filch_item entry)
+/* Whether a producer that has reserved this place can publish and leave. steady is a ctl under
+ * which a worker is alive, and none need be started unless one blocks. */
+FILCH_INLINE bool filch_needs_nobody(const filch_pool *pool, struct filch_place place,
+                                     filch_ctl steady)
 {
     uint64_t idle = filch_idle_word(pool);
-    filch_ctl ctl = filch_pool_ctl(pool);
-    if (unlikely(!filch_ctl_alive(ctl) || place.position % FILCH_BACKLOG == 0 ||
-                 filch_wants_help(pool, ctl, idle, FILCH_TASK_WORK)))
-        return filch_publish_and_summon(pool, place, entry);
-    return likely(filch_injector_publish(&pool->queue.entries, place, entry)) ||
-           filch_lose_place(pool);
+    return filch_pool_ctl(pool) == steady && (idle == 0 || filch_searchers(idle)) &&
+           place.position % FILCH_BACKLOG != 0;
 }
+
+/* Publishes, and sees that a worker comes. False if the entry was not queued, as the slot was lost
+ * or no worker is alive: start again. */
+bool filch_publish(filch_pool *pool, struct filch_place place, struct filch_item entry);
+
+/* Cleans up after a failed filch_injector_publish(). */
+void filch_lose_place(filch_pool *pool, struct filch_place place);
+
+/* The rest of filch_push_local(). */
+int filch_grow_and_push(struct filch_worker *worker, struct filch_item entry);
+int filch_announce_push(struct filch_worker *worker);
 
 /* For a worker of a STEALING pool. Returns 0 or -ENOMEM. */
 FILCH_INLINE int filch_push_local(struct filch_worker *worker, struct filch_item entry)
 {
-    filch_set_home(entry, FILCH_IN_DEQUE);
-    if (unlikely(!filch_deque_push(&worker->tasks, entry)))
-        return -ENOMEM;
-    filch_after_task_push(worker);
-    return 0;
+    if (unlikely(!filch_deque_has_room(&worker->tasks)))
+        return filch_grow_and_push(worker, entry);
+    filch_deque_put(&worker->tasks, entry);
+    return unlikely(filch_deque_is_watched(&worker->tasks)) ? filch_announce_push(worker) : 0;
 }
 
 #endif

@@ -95,7 +95,6 @@ static void pursue(struct filch_worker *worker, struct filch_forked *job, uintpt
 
 FILCH_OUTLINE static void *join_slowly(struct filch_forked *job)
 {
-    unsigned looks = 0;
     for (uintptr_t state; (state = state_of(job)) != FILCH_JOB_DONE;) {
         struct filch_worker *worker = filch_self.worker;
         struct filch_item newer;
@@ -106,7 +105,7 @@ FILCH_OUTLINE static void *join_slowly(struct filch_forked *job)
         else if (state != FILCH_JOB_QUEUED)
             pursue(worker, job, state);
         else
-            filch_back_off(&looks); /* its thief is about to sign it */
+            filch_back_off(); /* its thief is about to sign it */
     }
     return job->value;
 }

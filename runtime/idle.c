@@ -10,6 +10,10 @@
 #include "runtime/trim.h"
 #include "runtime/wait.h"
 
+enum {
+    LONGEST_PAUSE = 128
+};
+
 /* Whether a worker that is awake, or would be one more, is allowed to take work. */
 static bool may_work(const filch_pool *pool, bool is_awake)
 {
@@ -26,10 +30,26 @@ static bool sees_work(struct filch_worker *worker)
            filch_sees_loot(worker);
 }
 
+static bool sees_work_allowed(struct filch_worker *worker)
+{
+    return may_work(worker->pool, true) && sees_work(worker);
+}
+
 static bool sees_work_or_end(void *ctx)
 {
     struct filch_worker *worker = (struct filch_worker *)ctx;
     return sees_work(worker) || filch_is_winding_up(worker->pool);
+}
+
+/* A worker on the heels of a fast producer fights it for every cache line. So it pauses for longer
+ * the more tasks it has just run. That grows only while they arrive faster than it pauses. */
+static void keep_distance(struct filch_worker *worker)
+{
+    uint64_t tasks = atom_load(&worker->counts.tasks, relaxed);
+    uint64_t streak = tasks - worker->tasks_when_dry;
+    worker->tasks_when_dry = tasks;
+    if (streak > 1)
+        filch_pause(streak < LONGEST_PAUSE / 2 ? 2 * (unsigned)streak : LONGEST_PAUSE);
 }
 
 static bool search(struct filch_worker *worker)
@@ -62,7 +82,7 @@ static enum awakening park(struct filch_worker *worker)
     int64_t trim_at = filch_trim_time(worker);
     int64_t slept = filch_sleep_until_woken(worker, filch_earlier(retire_at, trim_at));
     filch_spinner_slept(&worker->spinner, slept);
-    if (filch_get_up(worker) && may_work(pool, true) && sees_work(worker))
+    if (filch_get_up(worker) && sees_work_allowed(worker))
         return TO_WORK;
     if (filch_has_passed(trim_at))
         filch_trim(worker);
@@ -95,7 +115,8 @@ bool filch_await_work(struct filch_worker *worker)
     filch_start_searching(worker);
     atom_store(&worker->active, false, relaxed);
     filch_count_unbusy(worker->pool);
-    if (!search(worker) && !rest(worker))
+    keep_distance(worker);
+    if (!sees_work_allowed(worker) && !search(worker) && !rest(worker))
         return false;
     filch_count_busy(worker->pool);
     atom_store(&worker->active, true, relaxed);

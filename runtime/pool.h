@@ -13,6 +13,7 @@
 
 struct filch_pool {
     alignas(FILCH_APART) _Atomic(filch_ctl) ctl;
+    _Atomic(filch_ctl) steady_ctl; /* admission.h */
 
     /* Fixed before the first task. */
     unsigned generation;

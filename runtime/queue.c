@@ -42,6 +42,11 @@ static int64_t find_limit(const struct filch_queue *queue, int64_t tail, int64_t
     return limit < dead_limit ? limit : dead_limit;
 }
 
+int64_t filch_queue_live(const struct filch_queue *queue)
+{
+    return (int64_t)filch_injector_length(&queue->entries) - atom_load(&queue->dead, relaxed);
+}
+
 int64_t filch_queue_room(const struct filch_queue *queue)
 {
     int64_t tail = (int64_t)filch_injector_tail(&queue->entries);

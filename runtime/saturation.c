@@ -122,17 +122,16 @@ static void count_rejection(filch_pool *pool)
     atom_add(&pool->rejected, 1, relaxed);
 }
 
-static int apply(filch_pool *pool, struct filch_item entry, int refusal, bool by_policy,
-                 int64_t deadline)
+static int apply(filch_pool *pool, struct filch_item entry, int refusal, const struct filch_terms *terms)
 {
     while (refusal == FILCH_SATURATED || refusal == -ESHUTDOWN) {
         filch_policy policy = FILCH_BLOCK;
-        if (by_policy)
+        if (terms->by_policy)
             policy = filch_settings_policy_for(pool->settings, pool, filch_entry_task(entry));
         if (refusal == -ESHUTDOWN)
             break;
         if (policy == FILCH_BLOCK) {
-            refusal = block(pool, entry, deadline);
+            refusal = block(pool, entry, filch_deadline(terms->timeout));
             break;
         }
         count_rejection(pool);
@@ -148,11 +147,10 @@ static int apply(filch_pool *pool, struct filch_item entry, int refusal, bool by
     return refusal;
 }
 
-int filch_handle_refusal(filch_pool *pool, struct filch_item entry, int refusal, bool by_policy,
-                         int64_t deadline)
+int filch_handle_refusal(filch_pool *pool, struct filch_item entry, int refusal, const struct filch_terms *terms)
 {
     filch_pool_retain(pool);
-    int result = apply(pool, entry, refusal, by_policy, deadline);
+    int result = apply(pool, entry, refusal, terms);
     filch_pool_release(pool);
     return result;
 }

@@ -4,9 +4,13 @@
 
 #include "runtime/pool.h"
 
-/* Takes over from a filch_try_admit() that returned refusal. With by_policy false, it acts as
- * FILCH_BLOCK does. A wait for room ends at the deadline, with -ETIMEDOUT. */
-int filch_handle_refusal(filch_pool *pool, struct filch_item entry, int refusal, bool by_policy,
-                         int64_t deadline);
+struct filch_terms {
+    bool by_policy;  /* or else as FILCH_BLOCK */
+    int64_t timeout; /* for a wait for room, which then gives -ETIMEDOUT */
+};
+
+/* Takes over from a filch_try_admit() that returned refusal. */
+int filch_handle_refusal(filch_pool *pool, struct filch_item entry, int refusal,
+                         const struct filch_terms *terms);
 
 #endif

@@ -6,8 +6,6 @@
 
 #include "runtime/spin.h"
 
-#define FILCH_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
 /* A stretch of the user's code that a pool has called: a task, an invoke within one, or a
  * callback. A forked job runs in the scope that it was forked in, on whichever thread. */
 struct filch_scope {

@@ -21,16 +21,15 @@ int filch_pool_stats(const filch_pool *pool, filch_stats *stats)
                            .failed = atom_load(&pool->failed, relaxed),
                            .dropped = atom_load(&pool->dropped, relaxed),
                            .timers = filch_census_pending(filch_timers_census(pool->timers))};
-    uint64_t entries =
-        filch_injector_length(&pool->queue.entries) + filch_injector_length(&pool->shared);
+    uint64_t entries = filch_injector_length(&pool->shared);
     struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_EVERY_RECORD, 0);
     for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
         entries += filch_deque_length(&worker->tasks);
         stats->completed += atom_load(&worker->counts.tasks, relaxed);
         stats->steals += atom_load(&worker->counts.steals, relaxed);
     }
-    int64_t live = (int64_t)entries - atom_load(&pool->queue.dead, relaxed) -
-                   atom_load(&pool->dead_local, relaxed);
+    int64_t live =
+        (int64_t)entries + filch_queue_live(&pool->queue) - atom_load(&pool->dead_local, relaxed);
     stats->queued = stats->timers + (live > 0 ? (uint64_t)live : 0);
     return 0;
 }

@@ -4,14 +4,45 @@
 #include <filch/submit.h>
 
 #include "runtime/admission.h"
-#include "runtime/os/os.h"
 #include "runtime/saturation.h"
 
-FILCH_OUTLINE static int submit_slowly(filch_pool *pool, struct filch_item entry, bool by_policy,
-                                       int64_t deadline)
+static const struct filch_terms BY_POLICY = {true, FILCH_FOREVER};
+
+/* The quick way below leaves only by tail calls to these, so that it need save no register. */
+
+FILCH_OUTLINE static int submit_slowly(filch_pool *pool, struct filch_item entry,
+                                       const struct filch_terms *terms)
 {
+    if (filch_is_inherited(pool))
+        return -ESHUTDOWN;
     int refusal = filch_try_admit(pool, entry);
-    return refusal ? filch_handle_refusal(pool, entry, refusal, by_policy, deadline) : 0;
+    return refusal ? filch_handle_refusal(pool, entry, refusal, terms) : 0;
+}
+
+FILCH_OUTLINE static int publish_slowly(filch_pool *pool, struct filch_item entry,
+                                        const struct filch_terms *terms, struct filch_place place)
+{
+    return filch_publish(pool, place, entry) ? 0 : submit_slowly(pool, entry, terms);
+}
+
+FILCH_OUTLINE static int submit_again(filch_pool *pool, struct filch_item entry,
+                                      const struct filch_terms *terms, struct filch_place lost)
+{
+    filch_lose_place(pool, lost);
+    return submit_slowly(pool, entry, terms);
+}
+
+FILCH_INLINE int submit_from_outside(filch_pool *pool, struct filch_item entry,
+                                     const struct filch_terms *terms)
+{
+    filch_ctl steady;
+    struct filch_place place;
+    if (unlikely(!filch_is_steady(pool, &steady) || filch_is_inherited(pool) ||
+                 !filch_queue_try_reserve(&pool->queue, &place)))
+        return submit_slowly(pool, entry, terms);
+    if (unlikely(!filch_needs_nobody(pool, place, steady)))
+        return publish_slowly(pool, entry, terms, place);
+    return likely(filch_injector_publish(place, entry)) ? 0 : submit_again(pool, entry, terms, place);
 }
 
 /* Relaxed: the worker drops what it has pushed since a stop. */
@@ -21,39 +52,38 @@ FILCH_INLINE bool stays_local(const filch_pool *pool)
            likely(filch_ctl_state(atom_load(&pool->ctl, relaxed)) < FILCH_STOP);
 }
 
-FILCH_OUTLINE static int submit_from_outside(filch_pool *pool, struct filch_item entry,
-                                             bool by_policy, int64_t deadline)
+FILCH_INLINE int submit_plain(filch_pool *pool, struct filch_item entry,
+                              const struct filch_terms *terms)
 {
-    if (unlikely(filch_is_inherited(pool)))
-        return -ESHUTDOWN;
-    return filch_admit_quickly(pool, entry) ? 0 : submit_slowly(pool, entry, by_policy, deadline);
+    return stays_local(pool) ? filch_push_local(filch_self.worker, entry)
+                             : submit_from_outside(pool, entry, terms);
 }
 
-FILCH_INLINE int submit_entry(filch_pool *pool, struct filch_item entry, bool by_policy,
-                              int64_t deadline)
+FILCH_INLINE int submit_box(filch_future *box, const struct filch_terms *terms)
 {
-    if (stays_local(pool))
-        return filch_push_local(filch_self.worker, entry);
-    return submit_from_outside(pool, entry, by_policy, deadline);
+    bool local = stays_local(box->pool);
+    box->home = local ? FILCH_IN_DEQUE : FILCH_IN_QUEUE;
+    return local ? filch_push_local(filch_self.worker, filch_boxed_entry(box))
+                 : submit_from_outside(box->pool, filch_boxed_entry(box), terms);
 }
 
-int filch_submit_box(filch_future *box, int64_t deadline)
+int filch_submit_box(filch_future *box, int64_t timeout)
 {
-    return submit_entry(box->pool, filch_boxed_entry(box), true, deadline);
+    return submit_box(box, &(struct filch_terms){true, timeout});
 }
 
 FILCH_INLINE int submit_task(filch_pool *pool, filch_task task, filch_future **future,
-                             bool by_policy, int64_t deadline)
+                             const struct filch_terms *terms)
 {
     if (unlikely(!pool || !task.fn))
         return -EINVAL;
     if (!future && !task.drop)
-        return submit_entry(pool, filch_plain_entry(task.fn, task.arg), by_policy, deadline);
+        return submit_plain(pool, filch_plain_entry(task.fn, task.arg), terms);
 
     filch_future *box = filch_box_create(pool, FILCH_TASK, task, future ? 2 : 1);
     if (unlikely(!box))
         return -ENOMEM;
-    int error = submit_entry(pool, filch_boxed_entry(box), by_policy, deadline);
+    int error = submit_box(box, terms);
     if (unlikely(error))
         filch_box_abandon(box);
     else if (future)
@@ -63,24 +93,22 @@ FILCH_INLINE int submit_task(filch_pool *pool, filch_task task, filch_future **f
 
 int filch_execute(filch_pool *pool, filch_fn fn, void *arg)
 {
-    return submit_task(pool, (filch_task){fn, arg, NULL}, NULL, true, FILCH_FOREVER);
+    return submit_task(pool, (filch_task){fn, arg, NULL}, NULL, &BY_POLICY);
 }
 
 int filch_submit(filch_pool *pool, filch_fn fn, void *arg, filch_future **future)
 {
-    if (unlikely(!future))
-        return -EINVAL;
-    return submit_task(pool, (filch_task){fn, arg, NULL}, future, true, FILCH_FOREVER);
+    return future ? submit_task(pool, (filch_task){fn, arg, NULL}, future, &BY_POLICY) : -EINVAL;
 }
 
 int filch_submit_task(filch_pool *pool, filch_task task, filch_future **future)
 {
-    return submit_task(pool, task, future, true, FILCH_FOREVER);
+    return submit_task(pool, task, future, &BY_POLICY);
 }
 
 int filch_offer(filch_pool *pool, filch_task task, int64_t timeout, filch_future **future)
 {
-    int error = submit_task(pool, task, future, false, filch_deadline(timeout));
+    int error = submit_task(pool, task, future, &(struct filch_terms){false, timeout});
     return error == -ETIMEDOUT ? -EAGAIN : error;
 }
 
@@ -99,7 +127,7 @@ int filch_execute_batch(filch_pool *pool, const filch_task *tasks, size_t count,
     size_t done = 0;
     if (!error) {
         filch_pool_retain(pool); /* the first task may get the pool destroyed */
-        while (done < count && !(error = submit_task(pool, tasks[done], NULL, true, FILCH_FOREVER)))
+        while (done < count && !(error = submit_task(pool, tasks[done], NULL, &BY_POLICY)))
             done++;
         filch_pool_release(pool);
     }

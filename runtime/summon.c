@@ -21,9 +21,13 @@ static bool has_entries(struct filch_worker *worker, struct filch_deque *deque)
 
 enum filch_work filch_find_work(filch_pool *pool)
 {
-    if (filch_has_queued(pool))
-        return FILCH_TASK_WORK;
     enum filch_work found = FILCH_NO_WORK;
+    if (filch_has_queued(pool)) {
+        if (filch_queue_live(&pool->queue) > 0 || !filch_injector_is_empty(&pool->shared) ||
+            !filch_injector_is_empty(&pool->due))
+            return FILCH_TASK_WORK;
+        found = FILCH_WORK_FOR_SLEEPERS; /* holes and dead entries, which need no new thread */
+    }
     struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_AWAKE, 0);
     for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
         if (has_entries(worker, &worker->tasks))

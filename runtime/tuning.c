@@ -26,10 +26,10 @@ static void let_workers_reconsider(filch_pool *pool)
 }
 
 /* Returns how many it started. */
-static int add_core_workers(filch_pool *pool, uint64_t count, filch_state latest)
+static int add_core_workers(filch_pool *pool, int64_t count, filch_state latest)
 {
     int started = 0;
-    while ((uint64_t)started < count &&
+    while (started < count &&
            filch_add_worker(pool, filch_ctl_core(filch_pool_ctl(pool)), latest, NULL) == 0)
         started++;
     return started;
@@ -41,18 +41,15 @@ int filch_resize(filch_pool *pool, int core_threads, int max_threads)
     int error = filch_check_tunable(pool);
     if (error || !max)
         return error ? error : -EINVAL;
-    uint64_t waiting = filch_injector_length(&pool->queue.entries) -
-                       (uint64_t)atom_load(&pool->queue.dead, relaxed) +
-                       filch_census_pending(filch_timers_census(pool->timers));
+    int64_t waiting = filch_queue_live(&pool->queue) +
+                      (int64_t)filch_census_pending(filch_timers_census(pool->timers));
     filch_ctl ctl = filch_pool_ctl(pool);
     /* ORDER(pool) */
     while (!atom_cas(&pool->ctl, &ctl, filch_ctl_resized(ctl, core_threads, max), seq_cst))
         continue;
 
     int increase = core_threads - filch_ctl_core(ctl);
-    if (increase > 0 && (int64_t)waiting > 0)
-        add_core_workers(pool, waiting < (uint64_t)increase ? waiting : (uint64_t)increase,
-                         FILCH_SHUTDOWN);
+    add_core_workers(pool, waiting < increase ? waiting : increase, FILCH_SHUTDOWN);
     let_workers_reconsider(pool);
     filch_queue_wake_submitters(&pool->queue);
     return 0;
@@ -102,5 +99,5 @@ int filch_set_policy(filch_pool *pool, filch_policy policy)
 int filch_prestart(filch_pool *pool, int count)
 {
     int error = count >= 0 ? filch_check_pool(pool) : -EINVAL;
-    return error ? error : add_core_workers(pool, (uint64_t)count, FILCH_RUNNING);
+    return error ? error : add_core_workers(pool, count, FILCH_RUNNING);
 }

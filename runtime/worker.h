@@ -30,6 +30,8 @@ struct filch_worker {
     bool vacant;              /* has freed a place in a hand-off queue */
     bool rested;              /* has done no work since it went idle */
     bool timers_wait;         /* a periodic timer has run, so other work goes next */
+    bool caught_up;           /* its last batch reached the end of the queue */
+    uint64_t tasks_when_dry;
     unsigned calm_pushes;     /* since anybody showed interest in its deques */
     unsigned tour_start;
     unsigned looks_around;

@@ -25,7 +25,8 @@ function(filch_add_library name scope)
     PUBLIC "$<BUILD_INTERFACE:${FILCH_INCLUDE_DIRS}>"
     ${scope} "${filch_SOURCE_DIR}")
   target_compile_definitions(${name} ${scope} _GNU_SOURCE)
-  target_compile_options(${name} PRIVATE -fno-semantic-interposition)
+  # Moving a two-word entry as one vector, just after it was stored as two words, stalls the load.
+  target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-tree-slp-vectorize)
   target_link_libraries(${name} PUBLIC Threads::Threads ${scope} filch::urcu)
 endfunction()
 
