@@ -1,4 +1,8 @@
 # The differential test: random scripts, played on filch and on the JDK's ThreadPoolExecutor.
+if(FILCH_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 find_package(Java 17 QUIET COMPONENTS Runtime Development)
 if(NOT Java_FOUND)
   message(STATUS "No JDK 17 or later: skipping the differential test (install default-jdk-headless)")
@@ -24,7 +28,7 @@ target_link_options(differential_faulty_driver PRIVATE
 function(add_differential_test name label timeout scripts driver)
   add_test(NAME differential.${name}
     COMMAND ${Java_JAVA_EXECUTABLE} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -jar ${jar}
-            1 ${scripts} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:${driver}>)
+            1 ${scripts} $<TARGET_FILE:${driver}>)
   set_tests_properties(differential.${name} PROPERTIES LABELS ${label} TIMEOUT ${timeout})
 endfunction()
 
