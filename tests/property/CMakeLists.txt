@@ -4,9 +4,9 @@
 # paths are common. As objects, it takes the place of the library that filch_test_support brings.
 filch_add_library(filch_shaken PUBLIC OBJECT)
 target_sources(filch_shaken PRIVATE shake.c)
-target_compile_definitions(filch_shaken PRIVATE
+target_compile_definitions(filch_shaken PUBLIC
   FILCH_SEGMENT_SLOTS=16 FILCH_DEQUE_FIRST_SIZE=16 FILCH_EVENT_BITS=4)
-target_compile_options(filch_shaken PRIVATE -include "${CMAKE_CURRENT_SOURCE_DIR}/shaken_atomics.h")
+target_compile_options(filch_shaken PUBLIC -include "${CMAKE_CURRENT_SOURCE_DIR}/shaken_atomics.h")
 
 add_library(filch_property_world STATIC moves.c tasks.c world.c)
 target_link_libraries(filch_property_world PUBLIC filch_stress_harness)
