@@ -1,8 +1,8 @@
 # The behaviour of <filch/filch.h>. A test named after a rule, such as B1, checks that rule of
 # docs/contract.md.
 filch_add_unit_test(runtime_pool
-  SOURCES admission.c arguments.c fairness.c hooks.c lifecycle.c policies.c sizing.c stats.c
-          thread_factory.c
+  SOURCES admission.c arguments.c fairness.c hooks.c lifecycle.c policies.c reentry.c sizing.c
+          stats.c thread_factory.c
   LIBRARIES filch_test_support)
 filch_add_unit_test(runtime_futures
   SOURCES futures.c interrupts.c periodic.c timers.c

@@ -3,18 +3,12 @@
 
 SUITE(fairness);
 
-static void *submit_a_child_and_meet_it(void *latch)
-{
-    must_execute(filch_current_pool(), latch_meet, latch);
-    return latch_meet(latch);
-}
-
 TestOnBoth(fairness, the_newest_task_runs_while_its_submitter_blocks)
 {
     filch_pool *pool = fixed_pool(scheduling, 2);
     for (int round = 0; round < 300; round++) {
         struct latch both = {.parties = 2};
-        must_execute(pool, submit_a_child_and_meet_it, &both);
+        must_execute(pool, invite_the_rest_and_meet, &both);
         cr_assert_eq(stats_at_rest(pool).completed, 2 * (uint64_t)(round + 1));
     }
     must_destroy(pool);
@@ -73,20 +67,13 @@ TestOnBoth(fairness, tasks_queued_behind_a_blocked_one_are_taken_by_others)
     must_destroy(pool);
 }
 
-static void *submit_a_meeting_one_by_one(void *latch)
-{
-    for (int i = 1; i < ((struct latch *)latch)->parties; i++)
-        must_execute(filch_current_pool(), latch_meet, latch);
-    return latch_meet(latch);
-}
-
 TestOnBoth(fairness, a_tasks_own_submissions_grow_the_pool)
 {
     filch_config config = fixed_config(scheduling, 1);
     config.max_threads = 5;
     filch_pool *pool = pool_from(config);
     struct latch all = {.parties = 5};
-    run_on(pool, submit_a_meeting_one_by_one, &all);
+    run_on(pool, invite_the_rest_and_meet, &all);
     cr_assert_eq(stats_at_rest(pool).largest_threads, 5);
     must_destroy(pool);
 }

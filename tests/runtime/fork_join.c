@@ -282,6 +282,9 @@ TestOnBoth(fork_join, a_failure_reaches_the_enclosing_task_or_invoke_and_no_furt
 
 static void *recover_from_a_failed_invoke(void *unused)
 {
+    void *result = NULL;
+    REQUIRE_EQ(filch_invoke(filch_current_pool(), identity, &result, &result), 0);
+    REQUIRE(result == &result);
     REQUIRE_EQ(filch_invoke(filch_current_pool(), join_a_failure, NULL, NULL), FILCH_EFAILED);
     REQUIRE_EQ(filch_last_failure(), EIO);
     return unused;

@@ -284,3 +284,18 @@ TestOnBoth(groups, a_waiting_worker_runs_members_that_other_threads_added)
     cr_assert_eq(member.runs, 1);
     reuse_and_destroy(wait.group, pool);
 }
+
+static void *wait_for_own_group(void *group)
+{
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), -EDEADLK);
+    return NULL;
+}
+
+TestOnBoth(groups, a_member_cannot_wait_for_its_own_group)
+{
+    filch_pool *pool = fixed_pool(scheduling, 1);
+    filch_group *group = must_create_group(pool);
+    cr_assert_eq(filch_group_run(group, wait_for_own_group, group), 0);
+    cr_assert_eq(filch_group_wait(group, PATIENCE), 0);
+    reuse_and_destroy(group, pool);
+}

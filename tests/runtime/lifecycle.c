@@ -94,8 +94,7 @@ static void *shut_down_then_meet_a_child(void *latch)
 {
     REQUIRE_EQ(filch_shutdown(filch_current_pool()), 0);
     sleep_for(MOMENT); /* time for the idle worker to leave, if it wrongly would */
-    must_execute(filch_current_pool(), latch_meet, latch);
-    return latch_meet(latch);
+    return invite_the_rest_and_meet(latch);
 }
 
 Test(lifecycle, a_running_tree_keeps_its_workers_during_shutdown)
@@ -176,27 +175,19 @@ TestOnBoth(lifecycle, E4_shutdown_now_interrupts_running_tasks_but_keeps_their_r
     cr_assert(sleepers[0].interrupted && sleepers[1].interrupted);
 }
 
-static void *submit_children_then_wait(void *probe)
-{
-    for (int i = 0; i < 1000; i++)
-        must_execute(filch_current_pool(), identity, probe);
-    return probe_run(probe);
-}
-
 TestOnBoth(lifecycle, E4_shutdown_now_hands_back_what_tasks_submitted)
 {
     filch_pool *pool = fixed_pool(scheduling, 1);
-    struct gate gate = {0};
-    struct probe parent = {.gate = &gate};
-    must_execute(pool, submit_children_then_wait, &parent);
-    probe_await_start(&parent);
+    struct parent parent = {.children = 1000};
+    must_execute(pool, parent_run, &parent);
+    gate_await_arrivals(&parent.gate, 1);
     filch_task *pending = NULL;
     size_t count = 0;
     cr_assert_eq(filch_shutdown_now(pool, &pending, &count), 0);
     cr_assert_eq(count, 1000);
     cr_assert(pending[999].fn == identity && pending[999].arg == &parent);
     free(pending);
-    gate_open(&gate);
+    gate_open(&parent.gate);
     must_destroy(pool);
 }
 
@@ -286,6 +277,7 @@ static void *wait_for_own_pool(void *pool)
 {
     REQUIRE_EQ(filch_pool_destroy(pool), -EDEADLK);
     REQUIRE_EQ(filch_wait_idle(pool, FILCH_FOREVER), -EDEADLK);
+    REQUIRE_EQ(filch_await_termination(pool, FILCH_FOREVER), -EDEADLK);
     return NULL;
 }
 
@@ -295,43 +287,6 @@ TestOnBoth(lifecycle, a_task_cannot_wait_for_its_own_pool)
     run_on(pool, wait_for_own_pool, pool);
     cr_assert_eq(filch_pool_state(pool), FILCH_RUNNING);
     must_destroy(pool);
-}
-
-struct self_destruction {
-    filch_pool *pool;
-    atomic_int refusals;
-};
-
-static void try_to_destroy(void *arg)
-{
-    struct self_destruction *attempt = arg;
-    REQUIRE_EQ(filch_pool_destroy(attempt->pool), -EDEADLK);
-    attempt->refusals++;
-}
-
-static void try_to_destroy_on_drop(filch_task task, void *attempt)
-{
-    (void)task;
-    try_to_destroy(attempt);
-}
-
-TestOnBoth(lifecycle, a_hook_cannot_destroy_its_own_pool)
-{
-    struct self_destruction attempt = {0};
-    filch_config config = fixed_config(scheduling, 1);
-    config.hooks = (filch_hooks){
-        .on_drop = try_to_destroy_on_drop, .terminated = try_to_destroy, .ctx = &attempt};
-    attempt.pool = pool_from(config);
-    cr_assert_eq(filch_shutdown(attempt.pool), 0);
-    cr_assert_eq(attempt.refusals, 1);
-    must_destroy(attempt.pool);
-
-    struct held held = {0};
-    held_start(&held, config);
-    attempt.pool = held.pool;
-    cr_assert_eq(cancel_and_finish(must_submit(held.pool, identity, NULL)), -ECANCELED);
-    held_finish(&held);
-    cr_assert_eq(attempt.refusals, 3);
 }
 
 TestOnBoth(lifecycle, a_task_may_destroy_another_pool)

@@ -144,6 +144,18 @@ TestOnBoth(loops, with_no_grain_slow_items_spread_over_the_workers_even_if_skewe
     must_destroy(pool);
 }
 
+TestOnBoth(loops, a_body_that_was_quick_is_still_spread_once_it_turns_slow)
+{
+    struct crew quick = {.first_slow_item = SIZE_MAX};
+    struct crew crew = {0};
+    filch_pool *pool = fixed_pool(scheduling, 3);
+    for (int i = 0; i < 1000; i++)
+        cr_assert_eq(filch_parallel_for(pool, 0, 300, 0, wait_for_a_crew, &quick), 0);
+    cr_assert_eq(filch_parallel_for(pool, 0, 300, 0, wait_for_a_crew, &crew), 0);
+    cr_assert_geq(crew.workers, 3);
+    must_destroy(pool);
+}
+
 struct failing_loop {
     atomic_size_t calls;
     atomic_int running;

@@ -33,11 +33,12 @@ static void join_spans(void *left, const void *right, void *ctx)
 }
 
 /* Sums terms of very different sizes, so that another order would round differently. */
-static void sum_piece(size_t begin, size_t end, void *acc, void *ctx)
+static void sum_piece(size_t begin, size_t end, void *acc, void *is_slow)
 {
-    (void)ctx;
     struct span *span = acc;
     REQUIRE(is_empty(span) && begin < end);
+    if (is_slow && begin == 0)
+        sleep_for(2 * MOMENT);
     *span = (struct span){.begin = begin, .end = end, .shape = end};
     for (size_t i = begin; i < end && i - begin < 100000; i++)
         span->sum += (i % 3 ? 1e-3 : -1e9) / (double)(i % 1000 + 1);
@@ -69,6 +70,20 @@ TestOnBoth(reductions, the_result_has_the_same_bits_on_every_run_and_pool_size)
         must_destroy(pool);
     }
     must_destroy(reference);
+}
+
+TestOnBoth(reductions, the_result_does_not_depend_on_how_long_the_body_takes)
+{
+    filch_pool *pool = fixed_pool(scheduling, 2);
+    struct span first = reduce(pool, 0, 100, 0);
+    for (int run = 0; run < 500; run++)
+        cr_assert_eq(reduce(pool, 0, 100, 0).shape, first.shape);
+    struct span slow = empty_span;
+    cr_assert_eq(
+        filch_parallel_reduce(pool, 0, 100, 0, &slow, sizeof slow, sum_piece, join_spans, &slow),
+        0);
+    cr_assert_eq(slow.shape, first.shape);
+    must_destroy(pool);
 }
 
 TestOnBoth(reductions, empty_tiny_and_extreme_ranges)

@@ -133,25 +133,18 @@ TestOnBoth(sizing, D3_lowering_max_retires_busy_workers_after_their_task)
     must_destroy(pool);
 }
 
-static void *leave_children_then_wait(void *gate)
-{
-    for (int i = 0; i < 50; i++)
-        must_execute(filch_current_pool(), identity, NULL);
-    return latch_meet(gate);
-}
-
 TestOnBoth(sizing, a_retiring_worker_strands_none_of_the_tasks_it_submitted)
 {
     filch_pool *pool = elastic_pool(scheduling, 3, 3, FILCH_HOURS);
     struct gate gate = {0};
-    struct latch latch = {.parties = 4};
+    struct parent parents = {.children = 50};
     occupy(pool, &gate, 3);
     for (int i = 0; i < 3; i++)
-        must_execute(pool, leave_children_then_wait, &latch);
+        must_execute(pool, parent_run, &parents);
     gate_open(&gate);
-    gate_await_arrivals(&latch.gate, 3);
+    gate_await_arrivals(&parents.gate, 3);
     cr_assert_eq(filch_resize(pool, 1, 1), 0);
-    latch_meet(&latch);
+    gate_open(&parents.gate);
     cr_assert_eq(stats_at_rest(pool).completed, 3 + 3 + 3 * 50);
     must_destroy(pool);
 }

@@ -48,8 +48,11 @@ TestOnBoth(stats, V4_too_many_dead_entries_make_a_bounded_queue_full)
     cr_assert_geq(dead, DEAD_LIMIT);
     cr_assert_lt(dead, 2 * DEAD_LIMIT);
 
+    struct blocked_submitter submitter = {0};
+    cr_assert_eq(filch_set_policy(held.pool, FILCH_BLOCK), 0);
+    blocked_submitter_start(&submitter, held.pool);
     gate_open(&held.gate);
-    AWAIT(filch_execute(held.pool, identity, NULL) == 0);
+    cr_assert_eq(blocked_submitter_join(&submitter), 0);
     cr_assert_eq(stats_at_rest(held.pool).completed, 2);
     held_finish(&held);
 }
@@ -170,19 +173,12 @@ TestOnBoth(stats, worker_stats_show_parks_and_the_time_parked)
     must_destroy(pool);
 }
 
-static void *submit_five_then_wait(void *gate)
-{
-    for (int i = 0; i < 5; i++)
-        must_execute(filch_current_pool(), identity, NULL);
-    return gate_hold(gate);
-}
-
 Test(stats, local_tasks_show_in_the_deque_and_then_as_steals)
 {
     filch_pool *pool = fixed_pool(FILCH_STEALING, 1);
-    struct gate gate = {0};
-    must_execute(pool, submit_five_then_wait, &gate);
-    gate_await_arrivals(&gate, 1);
+    struct parent parent = {.children = 5};
+    must_execute(pool, parent_run, &parent);
+    gate_await_arrivals(&parent.gate, 1);
     cr_assert(first_worker_of(pool).active);
     cr_assert_eq(first_worker_of(pool).deque_length, 5);
     cr_assert_eq(stats_of(pool).queued, 5);
@@ -194,6 +190,6 @@ Test(stats, local_tasks_show_in_the_deque_and_then_as_steals)
     cr_assert_geq(stats_of(pool).steals, 1);
     cr_assert_eq(workers[0].steals + workers[1].steals, stats_of(pool).steals);
     cr_assert_eq(workers[0].deque_length + workers[1].deque_length, 0);
-    gate_open(&gate);
+    gate_open(&parent.gate);
     must_destroy(pool);
 }

@@ -167,6 +167,45 @@ static void spares_across_pools(struct rng *rng)
     grow_forest(rng, (filch_pool *[]){first, second}, FUTURE | GROUP | BLOCK, 60);
 }
 
+static void *await_children_until_refused(void *arg)
+{
+    struct ledger *ledger = arg;
+    filch_group *group = must_create_group(ledger->pool);
+    for (struct entry *child; (child = ledger_take(ledger));) {
+        bool is_member = (child - ledger->entries) % 2;
+        int code = is_member ? filch_group_run(group, entry_run, child)
+                             : filch_submit(ledger->pool, entry_run, child, &child->future);
+        entry_record_admission(child, code);
+        if (code != 0)
+            break;
+        code = is_member ? filch_group_wait(group, FILCH_FOREVER)
+                         : filch_future_get(child->future, FILCH_FOREVER, NULL);
+        REQUIRE(code == 0 ? child->fate == RAN : code == -ECANCELED && child->fate != RAN);
+    }
+    filch_group_destroy(group);
+    return NULL;
+}
+
+static void invoke_a_parent(void *arg, struct rng *rng)
+{
+    struct ledger *ledger = arg;
+    jitter(rng, 100 * FILCH_MICROSECONDS);
+    int code = filch_invoke(ledger->pool, await_children_until_refused, ledger, NULL);
+    REQUIRE(code == 0 || code == -ECANCELED || code == -ESHUTDOWN);
+}
+
+/* A worker that would run the child it waits for races a shutdown that takes the child away. */
+static void waiters_race_shutdown(struct rng *rng)
+{
+    struct ledger *ledger = ledger_open(fixed_config(rng_scheduling(rng), 1 + rng_below(rng, 3)));
+    struct crew parents;
+    crew_start(&parents, 2, rng, invoke_a_parent, ledger);
+    jitter(rng, 2 * FILCH_MILLISECONDS);
+    ledger_shutdown(ledger, rng);
+    crew_join(&parents);
+    ledger_close(ledger);
+}
+
 static void *submit_bursts(void *arg)
 {
     struct ledger *ledger = arg;
@@ -244,7 +283,7 @@ int main(int argc, char **argv)
     const struct scenario scenarios[] = {
         SCENARIO(forks_and_loops),      SCENARIO(every_kind_of_wait),
         SCENARIO(spares_across_pools),  SCENARIO(deques_grow_under_thieves),
-        SCENARIO(groups_are_cancelled),
+        SCENARIO(groups_are_cancelled), SCENARIO(waiters_race_shutdown),
     };
     return stress_main(argc, argv, scenarios, COUNT_OF(scenarios));
 }

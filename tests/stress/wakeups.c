@@ -95,13 +95,6 @@ static void blocked_submitters_all_get_in(struct rng *rng)
     must_destroy(pool);
 }
 
-static void *invite_the_rest(void *latch)
-{
-    for (int i = 1; i < ((struct latch *)latch)->parties; i++)
-        must_execute(filch_current_pool(), latch_meet, latch);
-    return latch_meet(latch);
-}
-
 static void every_worker_is_reachable(struct rng *rng)
 {
     int workers = 2 + rng_below(rng, 4);
@@ -112,7 +105,7 @@ static void every_worker_is_reachable(struct rng *rng)
     for (int round = 0; round < 30; round++) {
         struct latch all = {.parties = workers};
         if (rng_one_in(rng, 2))
-            must_execute(pool, invite_the_rest, &all);
+            must_execute(pool, invite_the_rest_and_meet, &all);
         else
             for (int i = 0; i < workers; i++)
                 must_execute(pool, latch_meet, &all);

@@ -7,18 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *context;
-
-void check_set_context(const char *text)
-{
-    context = text;
-}
-
 void check_failed(const char *what, const char *file, int line)
 {
     (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, what);
-    if (context)
-        (void)fprintf(stderr, "%s\n", context);
     abort();
 }
 

@@ -19,9 +19,6 @@
          check_pending((condition), await_start, "awaiting " #condition, __FILE__, __LINE__);) \
     continue
 
-/* Sets a line that is printed with any failure, such as a seed. The text is not copied. */
-void check_set_context(const char *text);
-
 _Noreturn void check_failed(const char *what, const char *file, int line);
 void check_equal(long long actual, long long expected, const char *what, const char *file,
                  int line);

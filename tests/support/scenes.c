@@ -83,6 +83,21 @@ int interrupted_wait_finish(struct interrupted_wait *wait)
     return wait->code;
 }
 
+void *invite_the_rest_and_meet(void *latch)
+{
+    for (int i = 1; i < ((struct latch *)latch)->parties; i++)
+        must_execute(filch_current_pool(), latch_meet, latch);
+    return latch_meet(latch);
+}
+
+void *parent_run(void *parent)
+{
+    struct parent *self = parent;
+    for (int i = 0; i < self->children; i++)
+        must_execute(filch_current_pool(), identity, parent);
+    return gate_hold(&self->gate);
+}
+
 int64_t grow_to(filch_pool *pool, int count)
 {
     struct gate gate = {0};

@@ -50,6 +50,17 @@ struct interrupted_wait {
 void interrupted_wait_start(struct interrupted_wait *wait, filch_scheduling scheduling);
 int interrupted_wait_finish(struct interrupted_wait *wait); /* what the call returned */
 
+/* A task that submits one more for each other party of a latch, and meets them there. */
+void *invite_the_rest_and_meet(void *latch);
+
+/* A task that submits `children` calls of identity(parent), and then waits at the gate. */
+struct parent {
+    int children;
+    struct gate gate;
+};
+
+void *parent_run(void *parent);
+
 /* Makes `count` gated tasks run at once, lets them end, and returns when it let them. */
 int64_t grow_to(filch_pool *pool, int count);
 
