@@ -12,10 +12,10 @@ static filch_pool *elastic_pool(filch_scheduling scheduling, int core, int max, 
     return pool_from(config);
 }
 
-/* Nothing signals that a worker did not leave, so this gives it the time to. */
+/* Nothing signals that no other worker came or left, so this gives it the time to. */
 static void assert_settles_at(filch_pool *pool, int threads)
 {
-    AWAIT(stats_of(pool).threads <= threads);
+    AWAIT(stats_of(pool).threads == threads);
     sleep_for(3 * MOMENT);
     cr_assert_eq(stats_of(pool).threads, threads);
 }
@@ -71,11 +71,11 @@ TestOnBoth(sizing, D2_raising_core_starts_workers_for_queued_tasks)
 
     cr_assert_eq(filch_resize(held.pool, 2, 2), 0);
     gate_await_arrivals(&held.gate, 2);
-    cr_assert_eq(stats_of(held.pool).threads, 2);
+    assert_settles_at(held.pool, 2);
 
     cr_assert_eq(filch_resize(held.pool, 9, 9), 0);
     gate_await_arrivals(&held.gate, 4);
-    cr_assert_eq(stats_of(held.pool).threads, 4);
+    assert_settles_at(held.pool, 4);
     held_finish(&held);
 }
 
