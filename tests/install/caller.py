@@ -19,7 +19,7 @@ def square(number: int) -> int:
 
 @FILCH_FN
 def square_plus_one(number: int) -> int:
-    """Forks, to show that the calls which C inlines are exported too."""
+    """Forks, which a caller that cannot read the headers must be able to do too."""
     job = (c_void_p * 32)()  # more than a filch_job needs
     filch.filch_fork(job, square, c_void_p(number))
     return int(filch.filch_join(job)) + 1

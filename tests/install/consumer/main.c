@@ -1,7 +1,6 @@
 /* tests/install/consumer/main.c: a user's program, valid as C and as C++.
  *
- * It touches both headers, the inline fork and join, and through them the parts of the library
- * that need threads and liburcu.
+ * It uses both headers, and through them the parts of the library that need threads and liburcu.
  */
 #include <filch/executor.h>
 
