@@ -7,6 +7,7 @@
 
 #include "runtime/drop.h"
 #include "runtime/future.h"
+#include "runtime/lifetime.h"
 #include "runtime/os/os.h"
 #include "runtime/run.h"
 #include "runtime/submit.h"
@@ -39,7 +40,8 @@ static filch_future *make_next(struct bulk *bulk)
 
 static int submit_made(struct bulk *bulk)
 {
-    int error = filch_submit_box(bulk->futures[bulk->submitted], bulk->deadline);
+    int64_t left = bulk->deadline == FILCH_FOREVER ? FILCH_FOREVER : bulk->deadline - filch_now();
+    int error = filch_submit_box(bulk->futures[bulk->submitted], left);
     bulk->submitted += !error;
     return error;
 }
@@ -102,17 +104,18 @@ int filch_invoke_all(filch_pool *pool, const filch_task *tasks, size_t count, in
     if (check(pool, tasks, count) || (count && !futures))
         return -EINVAL;
     struct bulk bulk = {pool, tasks, count, filch_deadline(timeout), futures, 0, 0};
+    filch_pool_retain(pool);
     int error = submit_all(&bulk);
     if (!error)
         error = await_all(&bulk);
-    if (!error)
-        return 0;
     while (error == -ETIMEDOUT && bulk.made < count) {
         if (!make_next(&bulk))
             error = -ENOMEM;
     }
-    wind_up(&bulk);
-    if (error == -ETIMEDOUT)
+    if (error)
+        wind_up(&bulk);
+    filch_pool_release(pool);
+    if (!error || error == -ETIMEDOUT)
         return 0;
     release_all(&bulk);
     return error;
@@ -126,6 +129,7 @@ struct race {
     /* ORDER(event). They also publish the futures. */
     _Atomic(filch_future *) winner;
     _Atomic(filch_future *) latest;
+    _Atomic(filch_future *) helped; /* the caller runs it, so it cannot cancel it */
     _Atomic(size_t) finished;
 };
 
@@ -133,8 +137,9 @@ static void note_finish(filch_future *future, void *ctx)
 {
     struct race *race = ctx;
     filch_future *none = NULL;
-    if (filch_future_outcome(future) == FILCH_SUCCEEDED)
-        atom_cas(&race->winner, &none, future, seq_cst); /* ORDER(event) */
+    if (filch_future_outcome(future) == FILCH_SUCCEEDED &&
+        atom_cas(&race->winner, &none, future, seq_cst)) /* ORDER(event) */
+        filch_future_cancel(atom_load(&race->helped, seq_cst), true);
     atom_store(&race->latest, future, seq_cst);
     atom_add(&race->finished, 1, seq_cst);
     filch_event_notify(race);
@@ -176,8 +181,12 @@ static int run_race(struct race *race)
             return error;
     }
     bool helps = bulk->deadline == FILCH_FOREVER && filch_can_help(bulk->pool);
-    for (size_t i = 0; helps && i < bulk->made && !winner_of(race) && !filch_interrupted(); i++)
-        filch_help_with(bulk->futures[i]);
+    for (size_t i = 0; helps && i < bulk->made && !filch_interrupted(); i++) {
+        atom_store(&race->helped, bulk->futures[i], seq_cst); /* ORDER(event) */
+        if (winner_of(race))
+            break;
+        filch_help_until_interrupted(bulk->futures[i]);
+    }
     return filch_wait(&(struct filch_wait){.key = race,
                                            .ready = is_decided,
                                            .ctx = race,
@@ -192,9 +201,11 @@ int filch_invoke_any(filch_pool *pool, const filch_task *tasks, size_t count, in
         return -EINVAL;
     filch_future **futures = calloc(count, sizeof *futures);
     struct race race = {.bulk = {pool, tasks, count, filch_deadline(timeout), futures, 0, 0}};
+    filch_pool_retain(pool);
     int error = futures ? run_race(&race) : -ENOMEM;
     filch_future *winner = winner_of(&race);
     wind_up(&race.bulk);
+    filch_pool_release(pool);
     filch_event_await(&race, all_have_finished, &race, FILCH_FOREVER);
     if (winner)
         error = filch_future_get(winner, 0, result);

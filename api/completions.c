@@ -120,10 +120,19 @@ static bool has_settled_or_work(void *ctx)
     return has_settled(queue) || !filch_roster_is_empty(&queue->unstarted);
 }
 
-static bool help_until_one_settles(filch_future *box, void *queue)
+static void help_with_one(filch_completions *queue)
 {
+    filch_future *box = filch_roster_take(&queue->unstarted);
+    if (!box)
+        return;
+    filch_event_notify(queue); /* another taker may have found the roster empty just now */
     filch_help_with(box);
-    return !has_settled(queue) && !filch_interrupted();
+    filch_box_release(box);
+}
+
+static bool is_unused(void *ctx)
+{
+    return atom_load(&((filch_completions *)ctx)->users, seq_cst) == 0; /* ORDER(event) */
 }
 
 static bool pop(filch_completions *queue, filch_future **future)
@@ -132,6 +141,13 @@ static bool pop(filch_completions *queue, filch_future **future)
     if (!filch_injector_pop(&queue->settled, &item))
         return false;
     *future = (filch_future *)item.key;
+    /* With none outstanding, nothing more may come to make the roster let go of its boxes. */
+    if (!has_settled(queue) && atom_load(&queue->users, relaxed) <= 1) {
+        filch_roster_prune(&queue->unstarted);
+        filch_event_notify(queue);
+        while (filch_segments_have_surplus(&queue->settled.store))
+            filch_segments_trim(&queue->settled.store);
+    }
     return true;
 }
 
@@ -154,10 +170,8 @@ int filch_completions_take(filch_completions *queue, int64_t timeout, filch_futu
         int error = helps && filch_interrupted() ? -EINTR : filch_wait(&wait);
         if (error)
             return error;
-        if (helps && !has_settled(queue)) {
-            filch_roster_visit(&queue->unstarted, help_until_one_settles, queue);
-            filch_event_notify(queue); /* another taker may want what went back */
-        }
+        if (helps && !has_settled(queue))
+            help_with_one(queue);
     } while (!pop(queue, future));
     return 0;
 }
@@ -180,21 +194,9 @@ int filch_completions_fd(filch_completions *queue)
     return fresh;
 }
 
-static bool is_unused(void *ctx)
-{
-    return atom_load(&((filch_completions *)ctx)->users, seq_cst) == 0; /* ORDER(event) */
-}
-
 static bool is_unused_or_has_work(void *ctx)
 {
     return is_unused(ctx) || !filch_roster_is_empty(&((filch_completions *)ctx)->unstarted);
-}
-
-static bool help(filch_future *box, void *unused)
-{
-    (void)unused;
-    filch_help_with(box);
-    return true;
 }
 
 void filch_completions_destroy(filch_completions *queue)
@@ -204,7 +206,7 @@ void filch_completions_destroy(filch_completions *queue)
     bool helps = filch_can_help(queue->pool);
     while (!is_unused(queue)) {
         if (helps)
-            filch_roster_visit(&queue->unstarted, help, NULL);
+            help_with_one(queue);
         filch_wait(&(struct filch_wait){.key = queue,
                                         .ready = helps ? is_unused_or_has_work : is_unused,
                                         .ctx = queue,

@@ -151,6 +151,18 @@ FILCH_INLINE void filch_deque_put(struct filch_deque *deque, struct filch_item i
     atom_store(&deque->bottom, bottom + 1, release);
 }
 
+/* Pushes count items, so that they pop in the order given, into room that is known to be there. */
+FILCH_INLINE void filch_deque_put_all(struct filch_deque *deque, const struct filch_item *items,
+                                      size_t count)
+{
+    struct filch_slot *slots = deque->slots;
+    int64_t mask = deque->mask;
+    int64_t bottom = atom_load(&deque->bottom, relaxed);
+    while (count)
+        filch_slot_write(&slots[bottom++ & mask], items[--count]);
+    atom_store(&deque->bottom, bottom, release); /* ORDER(push) */
+}
+
 /* False if the deque is full and there is no memory to grow it. */
 FILCH_INLINE bool filch_deque_push(struct filch_deque *deque, struct filch_item item)
 {

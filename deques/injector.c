@@ -43,7 +43,7 @@ static bool comes_just_before(filch_link link, uint64_t position)
 /* The link after this one, or 0 if there is none yet or this one is stale. */
 static filch_link successor(filch_link link)
 {
-    filch_link next = atom_load(&filch_link_segment(link)->next, acquire); /* ORDER(link) */
+    filch_link next = atom_load(&filch_link_segment(link)->next, seq_cst); /* ORDER(link) */
     return filch_link_segment(next) && filch_link_is(next, link + 1) ? next : 0;
 }
 
@@ -56,10 +56,10 @@ static bool append(struct filch_injector *queue, filch_link last)
     /* If the chain has moved on, this segment may have had that very serial number already. */
     if (atom_load(&queue->tail_link, relaxed) == last) {
         filch_link end = filch_link_to(NULL, last + 1);
-        atom_store(&segment->next, filch_link_to(NULL, last + 2), relaxed);
+        atom_store(&segment->next, filch_link_to(NULL, last + 2), release);
         /* ORDER(link) */
         if (atom_cas(&filch_link_segment(last)->next, &end, filch_link_to(segment, last + 1),
-                     release))
+                     seq_cst))
             return true;
     }
     filch_segment_unpin(&queue->store, segment);
@@ -135,6 +135,15 @@ static void pass_hole(struct filch_injector *queue, uint64_t head)
         atom_sub(&queue->holes, 1, relaxed);
 }
 
+static void pass_leading_holes(struct filch_injector *queue)
+{
+    uint64_t head;
+    struct filch_segment *segment;
+    while ((segment = find_head(queue, &head)) &&
+           key_at(segment, head / FILCH_POSITION_STEP) == FILCH_SLOT_HOLE)
+        pass_hole(queue, head);
+}
+
 /* ---- Producers ---- */
 
 int filch_injector_reserve(struct filch_injector *queue, uint64_t limit, struct filch_place *place)
@@ -164,12 +173,7 @@ void filch_injector_abandon(struct filch_injector *queue, struct filch_place pla
         atom_add(&queue->holes, 1, relaxed);
     else
         filch_injector_leave_hole(queue, place);
-    /* There may be no consumer to pass it. */
-    uint64_t head;
-    struct filch_segment *segment;
-    while ((segment = find_head(queue, &head)) &&
-           key_at(segment, head / FILCH_POSITION_STEP) == FILCH_SLOT_HOLE)
-        pass_hole(queue, head);
+    pass_leading_holes(queue); /* there may be no consumer to do it */
 }
 
 int filch_injector_push(struct filch_injector *queue, struct filch_item item)
@@ -352,6 +356,7 @@ void filch_injector_remove(struct filch_injector *queue, const struct filch_remo
     /* From here on, a consumer that does not claim its slots cannot move head. The flag stays, as
      * clearing it would let such a consumer's stale CAS succeed. */
     atom_or(&queue->head, FILCH_HEAD_CAREFUL, seq_cst); /* ORDER(position) */
+    pass_leading_holes(queue);
     uint64_t end = filch_injector_tail(queue);
     uint64_t position = 0;
     struct filch_segment *segment = pin_next(queue, NULL, &position);

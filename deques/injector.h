@@ -142,8 +142,6 @@ FILCH_INLINE bool filch_injector_publish(struct filch_place place, struct filch_
 {
     struct filch_slot *slot = filch_segment_slot(place.segment, place.position);
     uintptr_t empty = FILCH_SLOT_EMPTY;
-    /* A consumer's prefetcher runs ahead of it, and takes these lines away. */
-    filch_prefetch_to_write((uintptr_t)slot + FILCH_PREFETCH_DISTANCE);
     atom_store(&slot->value, item.value, relaxed);
     /* ORDER(publish): a consumer that sees the key sees the value, and all that it points to.
      * Also ORDER(poison), ORDER(holes). */
@@ -153,6 +151,19 @@ FILCH_INLINE bool filch_injector_publish(struct filch_place place, struct filch_
 static inline void filch_injector_leave_hole(struct filch_injector *queue, struct filch_place place)
 {
     filch_segment_unpin(&queue->store, place.segment); /* whoever made the hole pinned it */
+}
+
+/* A guess at the key that lies this many slots past head. Beyond the end of head's segment it is
+ * FILCH_SLOT_HOLE if another segment follows. Relaxed: good for a hint or a prefetch only. */
+FILCH_INLINE uintptr_t filch_injector_peek(const struct filch_injector *queue, size_t ahead)
+{
+    uint64_t position = atom_load(&queue->head, relaxed) / FILCH_POSITION_STEP + ahead;
+    filch_link link = atom_load(&queue->head_link, acquire); /* ORDER(link) */
+    const struct filch_segment *segment = filch_link_segment(link);
+    if (likely(filch_link_covers(link, position) && segment != &queue->origin))
+        return atom_load(&filch_segment_slot(segment, position)->key, relaxed);
+    return filch_link_segment(atom_load(&segment->next, relaxed)) ? FILCH_SLOT_HOLE
+                                                                  : FILCH_SLOT_EMPTY;
 }
 
 /* filch_injector_take() for one item, with its common case inline. */

@@ -50,10 +50,18 @@ static int admit_when_full(filch_pool *pool, struct filch_item entry)
     int error = give_to_new_worker(pool, entry, filch_ctl_max(filch_pool_ctl(pool)));
     if (!error)
         return 0;
+    /* A worker that replaces a retired one has yet to offer its place. */
+    if (pool->queue.hands_off && filch_await_starting_workers(pool))
+        return START_AGAIN;
     filch_ctl ctl = filch_pool_ctl(pool);
-    bool has_changed = filch_ctl_state(ctl) != FILCH_RUNNING || !filch_ctl_alive(ctl) ||
-                       filch_queue_room(&pool->queue) > 0;
-    return has_changed ? START_AGAIN : FILCH_SATURATED;
+    if (filch_ctl_state(ctl) != FILCH_RUNNING || !filch_ctl_alive(ctl) ||
+        filch_queue_room(&pool->queue) > 0 ||
+        (error == -EBUSY && filch_ctl_workers(ctl) < filch_ctl_max(ctl)))
+        return START_AGAIN;
+    /* In a short queue, work piles up as refusals. */
+    if (atom_load(&pool->rejected, relaxed) % FILCH_BACKLOG == FILCH_BACKLOG - 1)
+        filch_wake_regardless(pool);
+    return FILCH_SATURATED;
 }
 
 static void remember_if_steady(filch_pool *pool, filch_ctl ctl)

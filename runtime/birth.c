@@ -80,6 +80,7 @@ int filch_launch_worker(filch_pool *pool, const struct filch_item *first_task)
         filch_count_unbusy(pool);
         atom_sub(&pool->ctl, FILCH_CTL_WORKER, seq_cst); /* ORDER(pool) */
         filch_announce_head_count(pool);
+        filch_queue_wake_submitters(&pool->queue); /* they may start a worker now */
         filch_pool_review(pool);
     }
     return error;
@@ -95,4 +96,16 @@ bool filch_await_live_worker(filch_pool *pool)
 {
     filch_event_await(&pool->crew, head_count_is_settled, pool, FILCH_FOREVER);
     return filch_ctl_alive(filch_pool_ctl(pool)) > 0;
+}
+
+static bool none_is_starting(void *pool)
+{
+    filch_ctl ctl = filch_pool_ctl(pool);
+    return filch_ctl_alive(ctl) == filch_ctl_workers(ctl);
+}
+
+bool filch_await_starting_workers(filch_pool *pool)
+{
+    return !none_is_starting(pool) &&
+           filch_event_await(&pool->crew, none_is_starting, pool, FILCH_FOREVER);
 }

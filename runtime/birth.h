@@ -14,7 +14,10 @@ int filch_launch_worker(filch_pool *pool, const struct filch_item *first_task);
 /* Waits while no worker is alive but one is starting or leaving. Returns whether one is alive. */
 bool filch_await_live_worker(filch_pool *pool);
 
-/* Wakes the callers of filch_await_live_worker(). */
+/* Waits while any worker is starting, or the last is leaving. Returns whether one was. */
+bool filch_await_starting_workers(filch_pool *pool);
+
+/* Wakes the callers of those two. */
 void filch_announce_head_count(const filch_pool *pool);
 
 #endif

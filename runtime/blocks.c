@@ -21,8 +21,8 @@ enum {
 #define NO_KEY ((pthread_key_t)-1)
 
 struct block {
-    alignas(64) char usable[FILCH_BLOCK_USABLE];
-    struct block *next; /* in a line that workers leave alone */
+    alignas(64) struct block *next; /* while it is free */
+    char rest[FILCH_BLOCK_USABLE - sizeof(struct block *)];
     struct slab *slab;
 };
 

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-#define FILCH_BLOCK_USABLE 112
+#define FILCH_BLOCK_USABLE 120
 
 /* Aligned to 64 bytes, or NULL if there is no memory. Any thread may recycle it. */
 void *filch_block_obtain(void);

@@ -10,25 +10,6 @@ static_assert(sizeof(void *) == 8, "entries and links need 64-bit pointers");
 static_assert(offsetof(filch_future, heap_index) + sizeof(size_t) <= FILCH_BLOCK_USABLE,
               "a box fits in a block");
 
-filch_future *filch_box_create(filch_pool *pool, enum filch_box_kind kind, filch_task task,
-                               unsigned references)
-{
-    filch_future *box = (filch_future *)filch_block_obtain();
-    if (unlikely(!box))
-        return NULL;
-    atomic_init(&box->state, references * FILCH_BOX_REFERENCE);
-    atomic_init(&box->callbacks, NULL);
-    box->error = 0;
-    box->task = task;
-    box->result = NULL;
-    box->pool = pool;
-    box->tally = NULL;
-    box->generation = filch_generation;
-    box->kind = (uint8_t)kind;
-    box->home = FILCH_IN_HAND;
-    return box;
-}
-
 struct filch_callback *filch_callback_create(void (*call)(filch_future *, void *), void *ctx)
 {
     struct filch_callback *callback = (struct filch_callback *)filch_block_obtain();
@@ -73,15 +54,14 @@ static void consume_callbacks(filch_future *box, bool call)
 
 void filch_box_attach(filch_future *box, struct filch_callback *callback)
 {
+    filch_box_retain(box); /* once it is listed, the callback may release the caller's handle */
     callback->next = atom_load(&box->callbacks, relaxed);
     while (!atom_cas(&box->callbacks, &callback->next, callback, release)) /* ORDER(callback) */
         continue;
     /* ORDER(settle): either the settler sees the flag and so the callback, or we see SETTLED. */
-    if (atom_or(&box->state, FILCH_BOX_CALLBACKS, acq_rel) & FILCH_BOX_SETTLED) {
-        filch_box_retain(box); /* one callback may release the handle that the next needs */
+    if (atom_or(&box->state, FILCH_BOX_CALLBACKS, acq_rel) & FILCH_BOX_SETTLED)
         consume_callbacks(box, true);
-        filch_box_release(box);
-    }
+    filch_box_release(box);
 }
 
 void filch_box_abandon(filch_future *box)

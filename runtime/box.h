@@ -14,6 +14,8 @@
 #include <filch/base.h>
 
 #include "deques/item.h"
+#include "runtime/blocks.h"
+#include "runtime/self.h"
 
 enum {
     FILCH_BOX_CLAIMED = 1 << 0,
@@ -52,19 +54,18 @@ struct filch_callback {
 };
 
 struct filch_future {
-    /* The first cache line is all that a worker needs. */
+    /* The first cache line is all that a future needs. */
     alignas(64) _Atomic(uint32_t) state;
     int error;
     filch_task task;
-    void *result;
+    void *result; /* or the tally of a member, whose result nobody wants */
     filch_pool *pool;
-    struct filch_tally *tally; /* a member's */
+    _Atomic(struct filch_callback *) callbacks;
     unsigned generation;
     uint8_t kind;
     uint8_t home;
 
-    alignas(64) _Atomic(struct filch_callback *) callbacks;
-    filch_future *link;   /* in a roster or the timers' inbox */
+    alignas(64) filch_future *link; /* in a roster or the timers' inbox */
     _Atomic(int64_t) due; /* relaxed: the inbox orders it for all but filch_future_delay() */
     int64_t period;
     uint64_t sequence;
@@ -117,8 +118,25 @@ FILCH_INLINE filch_task filch_entry_task(struct filch_item entry)
 /* ---- Boxes ---- */
 
 /* NULL if there is no memory. */
-filch_future *filch_box_create(filch_pool *pool, enum filch_box_kind kind, filch_task task,
-                               unsigned references);
+FILCH_INLINE filch_future *filch_box_create(filch_pool *pool, enum filch_box_kind kind,
+                                            filch_task task, unsigned references)
+{
+    filch_future *box = (filch_future *)filch_block_obtain();
+    if (unlikely(!box))
+        return NULL;
+    atomic_init(&box->state, references * FILCH_BOX_REFERENCE);
+    atomic_init(&box->callbacks, NULL);
+    box->error = 0;
+    box->task.fn = task.fn;
+    box->task.arg = task.arg;
+    box->task.drop = task.drop;
+    box->result = NULL;
+    box->pool = pool;
+    box->generation = filch_generation;
+    box->kind = (uint8_t)kind;
+    box->home = FILCH_IN_HAND;
+    return box;
+}
 
 /* Frees a box that no other thread has seen. */
 void filch_box_abandon(filch_future *box);
@@ -155,6 +173,12 @@ FILCH_INLINE uint32_t filch_box_mark(filch_future *box, uint32_t flags, uint32_t
     while (!(state & unless) && !atom_cas(&box->state, &state, state | flags, seq_cst))
         continue;
     return state;
+}
+
+/* NULL unless the box is a member. */
+FILCH_INLINE struct filch_tally *filch_box_tally(const filch_future *box)
+{
+    return box && box->kind == FILCH_MEMBER ? (struct filch_tally *)box->result : NULL;
 }
 
 FILCH_INLINE bool filch_box_is_periodic(const filch_future *box)

@@ -15,6 +15,9 @@
 
 enum {
     BATCH = 64,
+    BOXES_AHEAD = 12,
+    CLEARANCE = 384, /* slots */
+    CLEARING_PAUSE = 64,
     SMALLEST_BATCHED_BOUND = 1024,
     TASKS_PER_LOOK_AROUND = 31
 };
@@ -37,12 +40,19 @@ FILCH_INLINE void run(struct filch_worker *worker, struct filch_item entry,
     if (unlikely(worker->searching || worker->vacant))
         engage(worker, origin);
     if (unlikely(filch_entry_is_boxed(entry) || worker->pool->hooks_tasks)) {
+        worker->ran_box |= filch_entry_is_boxed(entry);
         filch_run_entry(worker, entry, origin);
         return;
     }
     if (origin == FILCH_FROM_QUEUE)
         filch_leave_queue(worker->pool, worker);
     filch_run_plain(worker, entry);
+}
+
+FILCH_INLINE void prefetch_box(uintptr_t key)
+{
+    if (key & FILCH_ENTRY_BOXED)
+        filch_prefetch_to_write(key & ~FILCH_ENTRY_BOXED);
 }
 
 /* ---- The sources. Each returns whether it ran something. ---- */
@@ -53,6 +63,8 @@ FILCH_INLINE bool run_next_of(struct filch_worker *worker, struct filch_injector
     struct filch_item entry;
     if (!filch_injector_take_one(source, &entry))
         return false;
+    if (filch_entry_is_boxed(entry))
+        prefetch_box(filch_injector_peek(source, BOXES_AHEAD));
     run(worker, entry, origin);
     return true;
 }
@@ -62,18 +74,16 @@ static bool run_batch_of(struct filch_worker *worker, struct filch_injector *sou
                          enum filch_origin origin)
 {
     struct filch_item entries[BATCH];
-    size_t count = filch_injector_take(source, entries, BATCH);
+    bool has_room = filch_deque_make_room(&worker->tasks, BATCH - 1);
+    size_t count = filch_injector_take(source, entries, has_room ? BATCH : 1);
     if (count == 0)
         return false;
-    worker->caught_up = count < BATCH && origin == FILCH_FROM_QUEUE;
     if (count > 1) {
         if (origin == FILCH_FROM_QUEUE)
             filch_queue_free_places(&worker->pool->queue, (int64_t)count - 1);
-        for (size_t i = 1; i < count; i++) {
-            if (filch_entry_is_boxed(entries[i]))
-                filch_prefetch_to_write((uintptr_t)filch_entry_box(entries[i]));
-            filch_deque_push(&worker->tasks, entries[count - i]); /* the first ring has room */
-        }
+        for (size_t i = 0; filch_entry_is_boxed(entries[0]) && i < count; i++)
+            prefetch_box(entries[i].key);
+        filch_deque_put_all(&worker->tasks, entries + 1, count - 1);
         filch_after_task_push(worker);
     }
     run(worker, entries[0], origin);
@@ -85,10 +95,6 @@ FILCH_INLINE bool run_queued(struct filch_worker *worker)
     filch_pool *pool = worker->pool;
     if (pool->fifo || atom_load(&pool->queue.capacity, relaxed) < SMALLEST_BATCHED_BOUND)
         return run_next_of(worker, &pool->queue.entries, FILCH_FROM_QUEUE);
-    if (worker->caught_up) {
-        worker->caught_up = false;
-        return false; /* so that it keeps its distance: see idle.c */
-    }
     return run_batch_of(worker, &pool->queue.entries, FILCH_FROM_QUEUE);
 }
 
@@ -162,17 +168,39 @@ static void relieve_the_stuck(struct filch_worker *worker)
     run_loot(worker, loot, entry);
 }
 
+/* A worker just behind a fast producer prefetches the lines that the producer is about to write,
+ * and both slow down. So it drops back, for as long as the producer keeps going. With boxes the
+ * worker is the slower one, and must not wait. */
+static void keep_clear_of_producer(struct filch_worker *worker)
+{
+    struct filch_injector *entries = &worker->pool->queue.entries;
+    uint64_t head = filch_injector_head(entries);
+    bool is_streaming = head - worker->head_when_seen >= CLEARANCE / 4 && !worker->ran_box;
+    worker->head_when_seen = head;
+    worker->ran_box = false;
+    if (!is_streaming || filch_injector_peek(entries, CLEARANCE))
+        return;
+    uint64_t tail = filch_injector_tail(entries);
+    for (uint64_t gain = CLEARANCE; gain >= CLEARANCE / 16 && tail - head < 2 * CLEARANCE;) {
+        filch_pause(CLEARING_PAUSE);
+        gain = filch_injector_tail(entries) - tail;
+        tail += gain;
+    }
+}
+
 /* Runs one task at most, so that the pool's state is checked before the next. */
 static void look_around(struct filch_worker *worker)
 {
     unsigned turn = worker->looks_around++ % 8;
+    if (turn == 0)
+        keep_clear_of_producer(worker);
     if (turn == 1)
         run_own_oldest(worker);
     else if (turn == 5)
         relieve_the_stuck(worker);
     else if (turn % 2)
         run_next_of(worker, &worker->pool->shared, FILCH_FROM_ELSEWHERE);
-    else if (!filch_deque_is_empty(&worker->tasks))
+    else
         run_next_of(worker, &worker->pool->queue.entries, FILCH_FROM_QUEUE);
 }
 

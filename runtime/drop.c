@@ -21,7 +21,7 @@ void filch_drop_task(filch_pool *pool, filch_task task)
 static void settle_unrun(filch_future *box, unsigned references)
 {
     filch_pool *pool = box->pool;
-    struct filch_tally *tally = box->tally;
+    struct filch_tally *tally = filch_box_tally(box);
     bool ends_series = references && filch_box_is_periodic(box);
     filch_box_settle(box, references, NULL, NULL);
     if (ends_series)

@@ -7,10 +7,16 @@ void filch_lose_place(filch_pool *pool, struct filch_place place)
     filch_queue_free_places(&pool->queue, 1);
 }
 
-static bool is_piling_up(const filch_pool *pool, struct filch_place place)
+/* Whether the backlog has grown by FILCH_BACKLOG since its last low, or the last time it had. */
+static bool is_piling_up(struct filch_queue *queue, struct filch_place place)
 {
-    return place.position % FILCH_BACKLOG == 0 &&
-           filch_injector_head(&pool->queue.entries) + FILCH_BACKLOG / 2 <= place.position;
+    if (place.position % FILCH_BACKLOG)
+        return false;
+    int64_t backlog = (int64_t)(place.position - filch_injector_head(&queue->entries));
+    int64_t growth = backlog - atom_load(&queue->backlog_noted, relaxed);
+    if (growth < 0 || growth >= FILCH_BACKLOG)
+        atom_store(&queue->backlog_noted, backlog, relaxed);
+    return growth >= FILCH_BACKLOG;
 }
 
 static bool publish(filch_pool *pool, struct filch_place place, struct filch_item entry)
@@ -32,7 +38,7 @@ bool filch_publish(filch_pool *pool, struct filch_place place, struct filch_item
         filch_pool_review(pool);
         return false;
     }
-    bool piling_up = is_piling_up(pool, place);
+    bool piling_up = is_piling_up(&pool->queue, place);
     if (!piling_up && !filch_wants_help(pool, ctl, idle, FILCH_TASK_WORK))
         return publish(pool, place, entry);
 

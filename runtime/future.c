@@ -5,7 +5,6 @@
 #include "runtime/future.h"
 
 #include <filch/future.h>
-#include <filch/task.h>
 
 #include "runtime/drop.h"
 #include "runtime/os/os.h"
@@ -32,12 +31,38 @@ static int sleep_on(filch_future *future, int64_t deadline, bool interruptible)
                                            .interruptible = interruptible});
 }
 
+static void cancel_helped(void *future)
+{
+    filch_future_cancel((filch_future *)future, true);
+}
+
+static void release_helped(void *future)
+{
+    filch_box_release((filch_future *)future);
+}
+
+void filch_help_until_interrupted(filch_future *future)
+{
+    static const struct filch_reaction passing_on = {cancel_helped, release_helped};
+    const struct filch_scope *task = filch_current_task();
+    struct filch_watch *watch = task ? filch_watch_begin(task, &passing_on, future) : NULL;
+    if (watch)
+        filch_box_retain(future);
+    if (!filch_task_is_interrupted(task))
+        filch_help_with(future);
+    if (watch)
+        filch_watch_end(watch);
+}
+
 static void help(filch_future *future, bool interruptible)
 {
-    if (filch_box_is_periodic(future) || (interruptible && filch_interrupted()))
+    if (filch_box_is_periodic(future))
         return;
-    if (future->kind != FILCH_TIMER ||
-        sleep_on(future, atom_load(&future->due, relaxed), interruptible) == -ETIMEDOUT)
+    if (future->kind == FILCH_TIMER && !sleep_on(future, atom_load(&future->due, relaxed), false))
+        return;
+    if (interruptible)
+        filch_help_until_interrupted(future);
+    else
         filch_help_with(future);
 }
 
@@ -91,6 +116,8 @@ bool filch_future_cancel(filch_future *future, bool interrupt)
             if (atom_cas(&future->state, &state, state | flags, seq_cst)) /* ORDER(interrupt) */
                 break;
         } else if (filch_cancel_unstarted(future)) {
+            if (filch_self.worker)
+                filch_pass_dead_newest(filch_self.worker);
             return true;
         } else {
             state = filch_box_state(future);

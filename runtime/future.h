@@ -8,4 +8,7 @@
  * runs it if it has not started. */
 int filch_future_await(filch_future *future, int64_t deadline, bool interruptible);
 
+/* filch_help_with(), but an interrupt of the calling task cancels this one. */
+void filch_help_until_interrupted(filch_future *future);
+
 #endif

@@ -35,16 +35,17 @@ static uint64_t set_flags(filch_group *group, uint64_t flags)
     return atom_or(&group->tally.word, flags, seq_cst); /* ORDER(tally), ORDER(roster) */
 }
 
-static bool drop_member(filch_future *member, void *unused)
+static void drop_unstarted(filch_group *group)
 {
-    (void)unused;
-    filch_cancel_unstarted(member);
-    return true;
+    for (filch_future *member; (member = filch_roster_take(&group->roster));) {
+        filch_cancel_unstarted(member);
+        filch_box_release(member);
+    }
 }
 
 static void cancel_members(filch_group *group)
 {
-    filch_roster_visit(&group->roster, drop_member, NULL);
+    drop_unstarted(group);
     filch_deliver_interrupt(&group->tally);
 }
 
@@ -78,7 +79,7 @@ static void after_listing(filch_group *group)
 {
     uint64_t word = filch_tally_read(&group->tally);
     if (unlikely(word & FILCH_TALLY_CANCELLED))
-        filch_roster_visit(&group->roster, drop_member, NULL);
+        drop_unstarted(group);
     if (unlikely(word & FILCH_TALLY_HELPER)) {
         atom_and(&group->tally.word, ~FILCH_TALLY_HELPER, seq_cst); /* ORDER(tally) */
         filch_event_notify(&group->tally);
@@ -87,7 +88,7 @@ static void after_listing(filch_group *group)
 
 static bool is_member(const struct filch_scope *task, const filch_group *group)
 {
-    return task && task->box && task->box->tally == &group->tally;
+    return task && filch_box_tally(task->box) == &group->tally;
 }
 
 static int add_member(filch_group *group, filch_task task, uint64_t tally)
@@ -99,7 +100,7 @@ static int add_member(filch_group *group, filch_task task, uint64_t tally)
     filch_future *member = filch_box_create(group->pool, FILCH_MEMBER, task, 2);
     if (!member)
         return -ENOMEM;
-    member->tally = &group->tally;
+    member->result = &group->tally;
     int error = filch_submit_box(member, FILCH_FOREVER);
     if (error) {
         filch_box_abandon(member);
@@ -158,11 +159,14 @@ static void ask_for_end_or_work(void *group)
     set_flags(group, FILCH_TALLY_WAITED | FILCH_TALLY_HELPER);
 }
 
-static bool run_member(filch_future *member, void *group)
+static void run_unstarted(filch_group *group)
 {
-    filch_help_with(member);
-    filch_help_with_members(&((filch_group *)group)->tally); /* its children, depth first */
-    return true;
+    for (filch_future *member; (member = filch_roster_take(&group->roster));) {
+        after_listing(group);
+        filch_help_with(member);
+        filch_box_release(member);
+        filch_help_with_members(&group->tally); /* its children, depth first */
+    }
 }
 
 static int await_end(filch_group *group, int64_t deadline)
@@ -177,7 +181,7 @@ static int await_end(filch_group *group, int64_t deadline)
         return filch_wait(&wait);
     filch_help_with_members(&group->tally);
     while (!has_ended(group)) {
-        filch_roster_visit(&group->roster, run_member, group);
+        run_unstarted(group);
         filch_wait(&wait);
     }
     return 0;
@@ -217,8 +221,11 @@ int filch_group_wait(filch_group *group, int64_t timeout)
         uint64_t tally = filch_tally_read(&group->tally);
         /* ORDER(tally). Every other waiter has been woken, and asks again if it must. */
         if (tally < FILCH_TALLY_MEMBER &&
-            (tally == 0 || atom_cas(&group->tally.word, &tally, 0, seq_cst)))
+            (tally == 0 || atom_cas(&group->tally.word, &tally, 0, seq_cst))) {
+            if (tally & FILCH_TALLY_WAITED)
+                filch_event_notify(&group->tally); /* another waiter may have lost its flag */
             return outcome_of(tally);
+        }
     }
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/activity.h"
 #include "runtime/os/os.h"
 #include "runtime/retirement.h"
-#include "runtime/settings.h"
 #include "runtime/steal.h"
 #include "runtime/summon.h"
 #include "runtime/trim.h"
@@ -35,10 +34,15 @@ static bool sees_work_allowed(struct filch_worker *worker)
     return may_work(worker->pool, true) && sees_work(worker);
 }
 
+static bool has_ended(const filch_pool *pool)
+{
+    return filch_state_of(pool) != FILCH_RUNNING && filch_is_quiet(pool);
+}
+
 static bool sees_work_or_end(void *ctx)
 {
     struct filch_worker *worker = (struct filch_worker *)ctx;
-    return sees_work(worker) || filch_is_winding_up(worker->pool);
+    return sees_work(worker) || has_ended(worker->pool);
 }
 
 /* A worker on the heels of a fast producer fights it for every cache line. So it pauses for longer
@@ -56,9 +60,9 @@ static bool search(struct filch_worker *worker)
 {
     filch_pool *pool = worker->pool;
     return may_work(pool, true) && filch_searchers(filch_idle_word(pool)) <= pool->cpus &&
-           !filch_is_winding_up(pool) &&
+           !has_ended(pool) &&
            filch_spin(&worker->spinner, sees_work_or_end, worker, FILCH_FOREVER) &&
-           !filch_is_winding_up(pool);
+           !has_ended(pool);
 }
 
 enum awakening {
@@ -71,7 +75,12 @@ static enum awakening park(struct filch_worker *worker)
 {
     filch_pool *pool = worker->pool;
     filch_lie_down(worker);
-    if (may_work(pool, false) && filch_find_work(pool)) {
+    bool needed = may_work(pool, false);
+    if (needed)
+        filch_offer_place(worker);
+    else
+        filch_withdraw_place(worker);
+    if (needed && filch_find_work(pool)) {
         filch_get_up(worker);
         filch_injector_unstall(&pool->queue.entries);
         filch_injector_unstall(&pool->shared);
@@ -82,7 +91,8 @@ static enum awakening park(struct filch_worker *worker)
     int64_t trim_at = filch_trim_time(worker);
     int64_t slept = filch_sleep_until_woken(worker, filch_earlier(retire_at, trim_at));
     filch_spinner_slept(&worker->spinner, slept);
-    if (filch_get_up(worker) && sees_work_allowed(worker))
+    filch_get_up(worker);
+    if (sees_work_allowed(worker))
         return TO_WORK;
     if (filch_has_passed(trim_at))
         filch_trim(worker);
@@ -95,7 +105,7 @@ static bool rest(struct filch_worker *worker)
     if (!worker->rested) {
         worker->rested = true;
         worker->idle_since = filch_now();
-        worker->keep_alive = filch_settings_keep_alive(worker->pool->settings).time;
+        worker->keep_alive = FILCH_FOREVER;
     }
     for (;;) {
         enum awakening awakening = park(worker);

@@ -16,7 +16,6 @@
 
 enum {
     BUCKET_BITS = 8,
-    NO_BELL = -1,
     POSTED = 1,
     USER = 2
 };
@@ -27,8 +26,8 @@ struct filch_watch {
     _Atomic(unsigned) state;
     const void *source;
     const filch_pool *pool;
-    const void *key;
-    int bell;
+    const struct filch_reaction *reaction;
+    void *ctx;
     struct filch_watch *next;
 };
 
@@ -41,8 +40,8 @@ bool filch_task_is_interrupted(const struct filch_scope *task)
     if (filch_state_of(task->pool) >= FILCH_STOP)
         return true;
     const filch_future *box = task->box;
-    if (box && box->tally)
-        return filch_tally_read(box->tally) & FILCH_TALLY_CANCELLED;
+    if (filch_box_tally(box))
+        return filch_tally_read(filch_box_tally(box)) & FILCH_TALLY_CANCELLED;
     return box && (filch_box_state(box) & FILCH_BOX_INTERRUPTED);
 }
 
@@ -79,17 +78,18 @@ static struct filch_watch *obtain(_Atomic(struct filch_watch *) *bucket)
     return watch;
 }
 
-static struct filch_watch *post(const struct filch_scope *task, const void *key, int bell)
+struct filch_watch *filch_watch_begin(const struct filch_scope *task,
+                                      const struct filch_reaction *reaction, void *ctx)
 {
-    const void *source = task;
-    if (task->box)
-        source = task->box->tally ? (void *)task->box->tally : (void *)task->box;
+    const void *source = filch_box_tally(task->box);
+    if (!source)
+        source = task->box ? (const void *)task->box : task;
     struct filch_watch *watch = obtain(bucket_for(source));
     if (watch) {
         watch->source = source;
         watch->pool = task->pool;
-        watch->key = key;
-        watch->bell = bell;
+        watch->reaction = reaction;
+        watch->ctx = ctx;
         atom_store(&watch->state, USER | POSTED, seq_cst); /* ORDER(watch record) */
     }
     return watch;
@@ -97,10 +97,10 @@ static struct filch_watch *post(const struct filch_scope *task, const void *key,
 
 static void leave(struct filch_watch *watch, unsigned share)
 {
-    int bell = watch->bell;
-    if (atom_sub(&watch->state, share, acq_rel) == share &&
-        bell != NO_BELL) /* ORDER(watch record) */
-        filch_bell_close(bell);
+    void (*finish)(void *) = watch->reaction->finish;
+    void *ctx = watch->ctx;
+    if (atom_sub(&watch->state, share, acq_rel) == share && finish) /* ORDER(watch record) */
+        finish(ctx);
 }
 
 static bool join(struct filch_watch *watch)
@@ -111,22 +111,9 @@ static bool join(struct filch_watch *watch)
     return state & POSTED;
 }
 
-struct filch_watch *filch_watch_begin(const struct filch_scope *task, const void *key)
-{
-    return post(task, key, NO_BELL);
-}
-
 void filch_watch_end(struct filch_watch *watch)
 {
     leave(watch, USER | POSTED);
-}
-
-static void fire(const struct filch_watch *watch)
-{
-    if (watch->bell == NO_BELL)
-        filch_event_notify(watch->key);
-    else
-        filch_bell_ring(watch->bell);
 }
 
 static void fire_matching(_Atomic(struct filch_watch *) *bucket, const void *source_or_pool)
@@ -135,7 +122,7 @@ static void fire_matching(_Atomic(struct filch_watch *) *bucket, const void *sou
         if (!join(watch))
             continue;
         if (watch->source == source_or_pool || watch->pool == source_or_pool)
-            fire(watch);
+            watch->reaction->fire(watch->ctx);
         leave(watch, USER);
     }
 }
@@ -151,28 +138,39 @@ void filch_deliver_interrupts(const filch_pool *pool)
         fire_matching(&buckets[i], pool);
 }
 
+static void ring_bell(void *bell)
+{
+    filch_bell_ring((int)(intptr_t)bell);
+}
+
+static void close_bell(void *bell)
+{
+    filch_bell_close((int)(intptr_t)bell);
+}
+
 int filch_interrupt_fd(void)
 {
+    static const struct filch_reaction ringing = {ring_bell, close_bell};
     struct filch_scope *task = filch_current_task();
     if (!task)
         return -EINVAL;
     /* ORDER(bell): of a task's jobs, one posts the watch, and the others see its fields. */
     struct filch_watch *watch = atom_load(&task->bell, acquire);
     if (watch)
-        return watch->bell;
+        return (int)(intptr_t)watch->ctx;
 
     int bell = filch_bell_open();
     if (bell < 0)
         return bell;
-    struct filch_watch *fresh = post(task, NULL, bell);
+    struct filch_watch *fresh = filch_watch_begin(task, &ringing, (void *)(intptr_t)bell);
     if (!fresh) {
         filch_bell_close(bell);
         return -ENOMEM;
     }
     if (filch_task_is_interrupted(task))
-        fire(fresh);
+        filch_bell_ring(bell);
     if (atom_cas(&task->bell, &watch, fresh, acq_rel)) /* ORDER(bell) */
         return bell;
     filch_watch_end(fresh);
-    return watch->bell;
+    return (int)(intptr_t)watch->ctx;
 }

@@ -14,8 +14,14 @@
 /* task may be NULL. */
 bool filch_task_is_interrupted(const struct filch_scope *task);
 
-/* An interrupt of the task will notify key. NULL if there is no memory. */
-struct filch_watch *filch_watch_begin(const struct filch_scope *task, const void *key);
+struct filch_reaction {
+    void (*fire)(void *ctx);   /* on the interrupter's thread, perhaps more than once */
+    void (*finish)(void *ctx); /* once the watch has ended and no fire is running; may be NULL */
+};
+
+/* Has an interrupt of the task set off the reaction. NULL if there is no memory. */
+struct filch_watch *filch_watch_begin(const struct filch_scope *task,
+                                      const struct filch_reaction *reaction, void *ctx);
 void filch_watch_end(struct filch_watch *watch);
 
 /* Call after marking the box, the tally or the pool, which must not be reused meanwhile. */

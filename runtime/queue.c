@@ -20,6 +20,7 @@ void filch_queue_init(struct filch_queue *queue, size_t capacity)
     queue->hands_off = capacity == FILCH_HANDOFF;
     atom_store(&queue->freed, 0, relaxed);
     atom_store(&queue->dead, 0, relaxed);
+    atom_store(&queue->backlog_noted, 0, relaxed);
     atom_store(&queue->wake_at, NOBODY_WAITS, relaxed);
     filch_queue_set_capacity(queue, capacity);
 }

@@ -18,6 +18,7 @@ struct filch_queue {
 
     /* The producers' line. Relaxed: a stale value only sends them the slow way. */
     alignas(FILCH_APART) _Atomic(int64_t) known_freed;
+    _Atomic(int64_t) backlog_noted; /* see enqueue.c */
 
     alignas(FILCH_APART) _Atomic(int64_t) capacity;
     bool bounded;

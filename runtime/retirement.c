@@ -15,28 +15,36 @@
 /* A spare waits this long for the next blocking call, which costs less than a new thread. */
 #define SPARE_LINGER (50 * FILCH_MILLISECONDS)
 
-bool filch_is_winding_up(const filch_pool *pool)
+/* Whether the pool has been shut down and has no more use for an idle worker. */
+static bool is_winding_up(const filch_pool *pool)
 {
     /* A STEALING pool's running tasks may yet submit more, and want their workers. */
     return filch_state_of(pool) != FILCH_RUNNING && !filch_has_pending(pool) &&
            (pool->fifo || filch_is_quiet(pool));
 }
 
-int64_t filch_retirement_time(const struct filch_worker *worker, filch_ctl ctl)
+/* A longer keep-alive applies only from a worker's next timed wait. */
+static int64_t idle_time_allowed(struct filch_worker *worker, filch_ctl ctl)
+{
+    struct filch_keep_alive keep_alive = filch_settings_keep_alive(worker->pool->settings);
+    if (filch_ctl_workers(ctl) <= filch_ctl_core(ctl) && !keep_alive.applies_to_core)
+        worker->keep_alive = FILCH_FOREVER;
+    else
+        worker->keep_alive = filch_earlier(worker->keep_alive, keep_alive.time);
+    if (filch_ctl_workers(ctl) <= filch_ctl_max(ctl))
+        return worker->keep_alive;
+    return worker->pool->fifo ? 0 : filch_earlier(worker->keep_alive, SPARE_LINGER);
+}
+
+int64_t filch_retirement_time(struct filch_worker *worker, filch_ctl ctl)
 {
     const filch_pool *pool = worker->pool;
-    if (filch_is_winding_up(pool))
+    if (is_winding_up(pool))
         return 0;
-    struct filch_keep_alive keep_alive = filch_settings_keep_alive(pool->settings);
-    int64_t time = filch_earlier(keep_alive.time, worker->keep_alive);
-    if (filch_ctl_workers(ctl) > filch_ctl_max(ctl))
-        time = pool->fifo ? 0 : filch_earlier(time, SPARE_LINGER);
-    else if (filch_ctl_workers(ctl) <= filch_ctl_core(ctl) && !keep_alive.applies_to_core)
+    if (filch_is_being_drained(pool, ctl) ||
+        (filch_ctl_workers(ctl) == 1 && filch_timers_exist(pool->timers)))
         return FILCH_FOREVER;
-    if (filch_ctl_alive(ctl) == 1 && filch_ctl_workers(ctl) == 1 &&
-        filch_timers_exist(pool->timers))
-        return FILCH_FOREVER;
-    return filch_time_after(worker->idle_since, time);
+    return filch_time_after(worker->idle_since, idle_time_allowed(worker, ctl));
 }
 
 static bool is_launched(void *worker)

@@ -4,11 +4,8 @@
 
 #include "runtime/worker.h"
 
-/* Whether the pool has been shut down and has no more use for an idle worker. */
-bool filch_is_winding_up(const filch_pool *pool);
-
 /* When this idle worker should try to retire, as things stand. */
-int64_t filch_retirement_time(const struct filch_worker *worker, filch_ctl ctl);
+int64_t filch_retirement_time(struct filch_worker *worker, filch_ctl ctl);
 
 /* For a searcher. After true it is no longer counted, and has a hold on the pool instead. */
 bool filch_try_retire(struct filch_worker *worker);

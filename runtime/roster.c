@@ -72,18 +72,29 @@ void filch_roster_add(struct filch_roster *roster, filch_future *box)
         filch_roster_prune(roster);
 }
 
-void filch_roster_visit(struct filch_roster *roster, bool (*visit)(filch_future *box, void *ctx),
-                        void *ctx)
+/* Walks only what has been added meanwhile, as the rest may be long. */
+static void restore(struct filch_roster *roster, filch_future *rest)
 {
-    filch_future *box;
-    filch_future *last = NULL;
-    sift(take_all(roster), &box, &last);
-    for (bool goes_on = true; box && goes_on;) {
-        filch_future *next = box->link;
-        goes_on = visit(box, ctx);
-        filch_box_release(box);
-        box = next;
+    filch_future *none = NULL;
+    for (; !atom_cas(&roster->newest, &none, rest, seq_cst); none = NULL) { /* ORDER(roster) */
+        filch_future *first;
+        filch_future *last = NULL;
+        if (sift(take_all(roster), &first, &last)) {
+            last->link = rest;
+            rest = first;
+        }
     }
-    if (box)
-        splice(roster, box, last);
+}
+
+filch_future *filch_roster_take(struct filch_roster *roster)
+{
+    filch_future *box = take_all(roster);
+    while (box && is_claimed(box)) {
+        filch_future *next = box->link;
+        filch_box_release(box);
+        box = next ? next : take_all(roster);
+    }
+    if (box && box->link)
+        restore(roster, box->link);
+    return box;
 }

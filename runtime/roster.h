@@ -23,10 +23,9 @@ void filch_roster_add(struct filch_roster *roster, filch_future *box);
 /* Lets go of the boxes that have been claimed. The rest are off the list for a moment. */
 void filch_roster_prune(struct filch_roster *roster);
 
-/* Empties the list, showing each box to visit until that returns false. Any that
- * are left go back. */
-void filch_roster_visit(struct filch_roster *roster, bool (*visit)(filch_future *box, void *ctx),
-                        void *ctx);
+/* Takes a box that has not been claimed, with its reference, or returns NULL. The rest are off the
+ * list for a moment. */
+filch_future *filch_roster_take(struct filch_roster *roster);
 
 static inline bool filch_roster_is_empty(const struct filch_roster *roster)
 {

@@ -39,7 +39,7 @@ FILCH_INLINE int run_body(filch_pool *pool, filch_task task, filch_future *box,
     int error = atom_load(&scope.error, relaxed);
     if (unlikely(error))
         count_failure(pool);
-    if (box) {
+    if (box && box->kind != FILCH_MEMBER) {
         box->result = result;
         box->error = error;
     }
@@ -63,7 +63,7 @@ static void become_free(struct filch_worker *worker)
 {
     struct filch_queue *queue = &worker->pool->queue;
     if (queue->hands_off ||
-        (filch_deque_is_empty(&worker->tasks) && !filch_injector_looks_ready(&queue->entries)))
+        (filch_deque_is_empty(&worker->tasks) && !filch_injector_peek(&queue->entries, 0)))
         filch_start_searching(worker);
 }
 
@@ -125,7 +125,7 @@ static void run_periodic(struct filch_worker *worker, filch_future *box)
  * to take it off the tally. worker is NULL in a submitter. */
 static unsigned run_member(struct filch_worker *worker, filch_future *box, unsigned references)
 {
-    struct filch_tally *tally = box->tally;
+    struct filch_tally *tally = filch_box_tally(box);
     if (unlikely(filch_tally_read(tally) & FILCH_TALLY_CANCELLED)) {
         filch_drop_box(box, references);
         return 0;
@@ -148,7 +148,7 @@ static filch_future *pop_member(struct filch_worker *worker, const struct filch_
          (filch_deque_newest(&worker->tasks).key & tags) != tags) ||
         !filch_deque_pop(&worker->tasks, &entry))
         return NULL;
-    if (filch_entry_box(entry)->tally == tally)
+    if (filch_box_tally(filch_entry_box(entry)) == tally)
         return filch_entry_box(entry);
     filch_deque_push(&worker->tasks, entry); /* there is room: it was just there */
     filch_after_task_push(worker);
@@ -165,7 +165,7 @@ static bool may_go_on(struct filch_worker *worker)
  * the group cannot end while the next one runs. */
 static void run_members(struct filch_worker *worker, filch_future *box)
 {
-    struct filch_tally *tally = box->tally;
+    struct filch_tally *tally = filch_box_tally(box);
     uint64_t finished = run_member(worker, box, 1);
     while (finished && may_go_on(worker) && (box = pop_member(worker, tally))) {
         if (filch_claim_entry(box, 0, FILCH_FROM_ELSEWHERE, NULL))
@@ -207,7 +207,7 @@ static void run_nested(struct filch_worker *worker, filch_future *box, unsigned 
         filch_box_mark(box, FILCH_BOX_CANCELLED, 0);
         filch_drop_box(box, references);
     } else if (box->kind == FILCH_MEMBER) {
-        struct filch_tally *tally = box->tally;
+        struct filch_tally *tally = filch_box_tally(box);
         if (run_member(worker, box, references))
             filch_tally_finish(tally, 1);
     } else {
@@ -235,7 +235,22 @@ static bool help_with_entry(struct filch_worker *worker, filch_future *box)
     return won;
 }
 
-bool filch_help_with(filch_future *box)
+void filch_pass_dead_newest(struct filch_worker *worker)
+{
+    struct filch_item entry;
+    while (atom_load(&worker->pool->dead_local, relaxed) > 0 &&
+           filch_deque_pop(&worker->tasks, &entry)) {
+        if (!filch_entry_is_boxed(entry) ||
+            !(filch_box_state(filch_entry_box(entry)) & FILCH_BOX_CLAIMED)) {
+            filch_deque_push(&worker->tasks, entry); /* there is room: it was just there */
+            filch_after_task_push(worker);
+            return;
+        }
+        filch_claim_entry(filch_entry_box(entry), 0, FILCH_FROM_ELSEWHERE, NULL);
+    }
+}
+
+static bool help_with(filch_future *box)
 {
     struct filch_worker *worker = filch_self.worker;
     /* A task that waits for its newest child leaves no dead entry behind. */
@@ -248,6 +263,13 @@ bool filch_help_with(filch_future *box)
     run_nested(worker, box, 0);
     filch_pool_let_go(worker->pool);
     return true;
+}
+
+bool filch_help_with(filch_future *box)
+{
+    bool won = help_with(box);
+    filch_pass_dead_newest(filch_self.worker);
+    return won;
 }
 
 void filch_help_with_members(struct filch_tally *tally)

@@ -36,6 +36,9 @@ FILCH_INLINE bool filch_can_help(const filch_pool *pool)
 /* Runs the box, unless it has been claimed. Returns whether it had not. */
 bool filch_help_with(filch_future *box);
 
+/* Passes the dead entries at the bottom of its deque, which it would not get to inside a task. */
+void filch_pass_dead_newest(struct filch_worker *worker);
+
 /* Runs the group's members from the bottom of the worker's deque, until something else is there. */
 void filch_help_with_members(struct filch_tally *tally);
 

@@ -21,67 +21,66 @@ enum {
 struct room_wanted {
     filch_pool *pool;
     int64_t room;
+    bool start_failed; /* so that room for another worker is no news */
 };
 
-static bool has_room(void *ctx)
+static bool could_grow(filch_ctl ctl)
+{
+    return filch_ctl_workers(ctl) < filch_ctl_max(ctl);
+}
+
+static bool may_get_in(void *ctx)
 {
     struct room_wanted *wanted = ctx;
     filch_ctl ctl = filch_pool_ctl(wanted->pool);
     return filch_queue_room(&wanted->pool->queue) >= wanted->room ||
-           filch_ctl_state(ctl) != FILCH_RUNNING || !filch_ctl_alive(ctl);
-}
-
-/* A larger maximum helps too. */
-struct size_seen {
-    struct room_wanted wanted;
-    int max;
-};
-
-static bool may_get_in(void *ctx)
-{
-    struct size_seen *seen = ctx;
-    return has_room(&seen->wanted) || filch_ctl_max(filch_pool_ctl(seen->wanted.pool)) != seen->max;
+           filch_ctl_state(ctl) != FILCH_RUNNING || (could_grow(ctl) && !wanted->start_failed);
 }
 
 static void ask_for_room(void *ctx)
 {
-    struct size_seen *seen = ctx;
-    filch_queue_wake_at_room(&seen->wanted.pool->queue, seen->wanted.room);
-    filch_wake_regardless(seen->wanted.pool);
+    struct room_wanted *wanted = ctx;
+    filch_queue_wake_at_room(&wanted->pool->queue, wanted->room);
+    filch_wake_regardless(wanted->pool);
 }
 
-static int await_room(struct size_seen *seen, int64_t room, int64_t deadline)
+static int await_room(struct room_wanted wanted, int64_t deadline)
 {
-    seen->wanted.room = room;
-    return filch_wait(&(struct filch_wait){.key = &seen->wanted.pool->queue,
+    return filch_wait(&(struct filch_wait){.key = &wanted.pool->queue,
                                            .ready = may_get_in,
                                            .arm = ask_for_room,
-                                           .ctx = seen,
+                                           .ctx = &wanted,
                                            .deadline = deadline,
                                            .interruptible = true});
 }
 
-static int await_chance(struct size_seen *seen, int64_t deadline)
+static int64_t within_a_moment(int64_t deadline)
 {
-    int64_t half = atom_load(&seen->wanted.pool->queue.capacity, relaxed) / 2;
-    if (half > 1 && deadline)
-        await_room(seen, half < MOST_ROOM_AWAITED ? half : MOST_ROOM_AWAITED,
-                   filch_earlier(deadline, filch_now() + MOMENT));
-    return await_room(seen, 1, deadline);
+    return deadline ? filch_earlier(deadline, filch_now() + MOMENT) : 0;
+}
+
+static int await_chance(filch_pool *pool, int64_t deadline)
+{
+    struct room_wanted wanted = {pool, 1, could_grow(filch_pool_ctl(pool))};
+    if (wanted.start_failed) { /* and nothing will say when a thread is to be had again */
+        int result = await_room(wanted, within_a_moment(deadline));
+        return result == -ETIMEDOUT && !filch_has_passed(deadline) ? 0 : result;
+    }
+    int64_t half = atom_load(&pool->queue.capacity, relaxed) / 2;
+    struct room_wanted much = {pool, half < MOST_ROOM_AWAITED ? half : MOST_ROOM_AWAITED, false};
+    if (half > 1)
+        await_room(much, within_a_moment(deadline));
+    return await_room(wanted, deadline);
 }
 
 static int block(filch_pool *pool, struct filch_item entry, int64_t deadline)
 {
     if (deadline == FILCH_FOREVER && filch_is_inside(pool))
         return filch_admit_past_bound(pool, entry);
-    for (;;) {
-        struct size_seen seen = {{pool, 0}, filch_ctl_max(filch_pool_ctl(pool))};
-        int result = filch_try_admit(pool, entry);
-        if (result != FILCH_SATURATED)
-            return result;
-        if ((result = await_chance(&seen, deadline)))
-            return result;
-    }
+    int result = FILCH_SATURATED;
+    while (result == FILCH_SATURATED && !(result = await_chance(pool, deadline)))
+        result = filch_try_admit(pool, entry);
+    return result;
 }
 
 /* ---- The policies that deal with a task on the spot ---- */
@@ -122,7 +121,8 @@ static void count_rejection(filch_pool *pool)
     atom_add(&pool->rejected, 1, relaxed);
 }
 
-static int apply(filch_pool *pool, struct filch_item entry, int refusal, const struct filch_terms *terms)
+static int apply(filch_pool *pool, struct filch_item entry, int refusal,
+                 const struct filch_terms *terms)
 {
     while (refusal == FILCH_SATURATED || refusal == -ESHUTDOWN) {
         filch_policy policy = FILCH_BLOCK;
@@ -147,7 +147,8 @@ static int apply(filch_pool *pool, struct filch_item entry, int refusal, const s
     return refusal;
 }
 
-int filch_handle_refusal(filch_pool *pool, struct filch_item entry, int refusal, const struct filch_terms *terms)
+int filch_handle_refusal(filch_pool *pool, struct filch_item entry, int refusal,
+                         const struct filch_terms *terms)
 {
     filch_pool_retain(pool);
     int result = apply(pool, entry, refusal, terms);

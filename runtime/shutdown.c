@@ -17,9 +17,6 @@
 
 #include <stdlib.h>
 
-/* The longest that a wait lets the timer thread take to answer, past its own deadline. */
-#define TIMER_THREAD_GRACE (100 * FILCH_MILLISECONDS)
-
 static void close_down(filch_pool *pool, filch_state state)
 {
     filch_ctl_advance(&pool->ctl, state);
@@ -191,13 +188,14 @@ static bool is_quiet(void *pool)
 /* A timer may be due, and still with the timer thread. */
 static int await_idle(filch_pool *pool, int64_t deadline)
 {
-    int64_t answer_by = filch_time_after(deadline ? deadline : filch_now(), TIMER_THREAD_GRACE);
     do {
         int error = wait_on_pool(pool, &pool->busy, is_quiet, deadline, true);
         if (error)
             return error;
-        if (filch_timers_exist(pool->timers) && !filch_timers_catch_up(pool, answer_by))
-            return -ETIMEDOUT;
+        while (filch_timers_exist(pool->timers) && !filch_timers_catch_up(pool, FILCH_FOREVER)) {
+            if (filch_has_passed(deadline))
+                return -ETIMEDOUT;
+        }
     } while (!filch_is_quiet(pool));
     return 0;
 }

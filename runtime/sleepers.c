@@ -1,6 +1,7 @@
 /* runtime/sleepers.c: a worker is asleep while its bit in the crew is set.
  *
- * Whoever clears the bit has woken it. The futex only makes it look at the bit.
+ * Whoever clears the bit has woken it, and sounds its alarm. An alarm alone makes it get up by
+ * itself.
  * Invariant: while there are sleepers and no searchers, some bit is set.
  */
 #include "runtime/sleepers.h"
@@ -15,16 +16,18 @@ static bool clear_bit(struct filch_worker *worker)
 
 static bool has_bit(const struct filch_worker *worker)
 {
-    return atom_load(worker->asleep, seq_cst) & worker->bit; /* ORDER(pool), ORDER(alarm) */
+    return atom_load(worker->asleep, seq_cst) & worker->bit; /* ORDER(pool) */
 }
 
-static void sound_alarm(struct filch_worker *worker)
+/* Returns whether the alarm had been silent. */
+static bool sound_alarm(struct filch_worker *worker)
 {
-    /* ORDER(alarm): the waker clears the bit, sets the alarm and reads in_bed. The sleeper sets
-     * in_bed, clears the alarm and reads the bit. So it either stays up or gets the wake. */
-    atom_store(&worker->alarm, 1, seq_cst);
+    /* ORDER(alarm): the waker sets the alarm and reads in_bed. The sleeper sets in_bed and reads
+     * the alarm. So it either stays up or gets the wake, and then sees why. */
+    bool was_silent = !atom_swap(&worker->alarm, 1, seq_cst);
     if (atom_load(&worker->in_bed, seq_cst))
         filch_futex_wake(&worker->alarm);
+    return was_silent;
 }
 
 void filch_lie_down(struct filch_worker *worker)
@@ -48,83 +51,56 @@ int64_t filch_sleep_until_woken(struct filch_worker *worker, int64_t deadline)
     atom_bump(&worker->parks, 1);
     atom_bump(&worker->parked_time, 1 - 2 * start);
     atom_store(&worker->in_bed, true, seq_cst); /* ORDER(alarm) */
-    for (;;) {
-        atom_store(&worker->alarm, 0, seq_cst); /* ORDER(alarm) */
-        if (!has_bit(worker) || filch_has_passed(deadline))
-            break;
+    /* ORDER(alarm) */
+    while (!atom_swap(&worker->alarm, 0, seq_cst) && has_bit(worker) && !filch_has_passed(deadline))
         filch_futex_wait(&worker->alarm, 0, deadline);
-    }
     atom_store(&worker->in_bed, false, relaxed);
     int64_t end = filch_now();
     atom_bump(&worker->parked_time, 2 * end - 1);
     return end - start;
 }
 
-bool filch_get_up(struct filch_worker *worker)
+void filch_get_up(struct filch_worker *worker)
 {
     if (!has_bit(worker)) {
         filch_count_idle(worker->pool, -FILCH_SLEEPER);
-        return true;
+        return;
     }
     filch_count_idle(worker->pool, FILCH_SEARCHER - FILCH_SLEEPER);
-    if (clear_bit(worker))
-        return false;
-    filch_count_idle(worker->pool, -FILCH_SEARCHER); /* the waker has counted it too */
-    return true;
-}
-
-static bool wake(struct filch_worker *worker)
-{
     if (!clear_bit(worker))
-        return false;
-    sound_alarm(worker);
-    return true;
+        filch_count_idle(worker->pool, -FILCH_SEARCHER); /* a waker has counted it too */
 }
 
 bool filch_wake_one(filch_pool *pool)
 {
     struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_ASLEEP, 0);
     for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
-        if (wake(worker))
+        if (clear_bit(worker)) {
+            sound_alarm(worker);
             return true;
+        }
     }
     return false;
-}
-
-/* Counts a searcher and wakes one. False if none was asleep. */
-static bool wake_another(filch_pool *pool)
-{
-    for (;;) {
-        struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_ASLEEP, 0);
-        if (!filch_tour_next(&tour))
-            return false;
-        filch_count_idle(pool, FILCH_SEARCHER);
-        if (filch_wake_one(pool))
-            return true;
-        filch_count_idle(pool, -FILCH_SEARCHER);
-    }
 }
 
 void filch_wake_all(filch_pool *pool)
 {
     struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_ASLEEP, 0);
-    for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
-        filch_count_idle(pool, FILCH_SEARCHER);
-        if (wake(worker))
-            continue;
-        /* Somebody may have taken that count for a searcher, and woken nobody. */
-        filch_count_idle(pool, -FILCH_SEARCHER);
-        wake_another(pool);
-    }
+    for (struct filch_worker *worker; (worker = filch_tour_next(&tour));)
+        sound_alarm(worker);
 }
 
 void filch_wake_regardless(filch_pool *pool)
 {
     uint64_t idle = filch_idle_word(pool);
-    if (!filch_sleepers(idle) || filch_room_to_wake(pool, filch_pool_ctl(pool), idle) <= 0 ||
-        wake_another(pool))
+    if (!filch_sleepers(idle) || filch_room_to_wake(pool, filch_pool_ctl(pool), idle) <= 0)
         return;
-    struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_AWAKE, 0);
-    for (struct filch_worker *worker; (worker = filch_tour_next(&tour));)
-        sound_alarm(worker);
+    /* One that has not heeded its last alarm may be frozen. One without its bit may have been
+     * woken by a thread that froze before the system call. */
+    struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_EVERY_RECORD, 0);
+    for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
+        bool asleep = has_bit(worker);
+        if ((asleep || atom_load(&worker->in_bed, relaxed)) && sound_alarm(worker) && asleep)
+            return;
+    }
 }

@@ -55,8 +55,8 @@ void filch_lie_down(struct filch_worker *worker);
 /* Returns how long it slept. */
 int64_t filch_sleep_until_woken(struct filch_worker *worker, int64_t deadline);
 
-/* Turns a sleeper into a searcher. Returns whether another thread had woken it. */
-bool filch_get_up(struct filch_worker *worker);
+/* Turns a sleeper into a searcher. */
+void filch_get_up(struct filch_worker *worker);
 
 /* Wakes the lowest sleeper, so that the others reach their keep-alive. The caller has counted one
  * searcher more, and after false must undo that and look for work. */

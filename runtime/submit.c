@@ -15,8 +15,16 @@ FILCH_OUTLINE static int submit_slowly(filch_pool *pool, struct filch_item entry
 {
     if (filch_is_inherited(pool))
         return -ESHUTDOWN;
+    /* A thread factory may show another thread that this call is under way. */
+    filch_ctl steady;
+    bool may_start_worker = !filch_is_steady(pool, &steady);
+    if (may_start_worker)
+        filch_pool_retain(pool);
     int refusal = filch_try_admit(pool, entry);
-    return refusal ? filch_handle_refusal(pool, entry, refusal, terms) : 0;
+    int result = refusal ? filch_handle_refusal(pool, entry, refusal, terms) : 0;
+    if (may_start_worker)
+        filch_pool_release(pool);
+    return result;
 }
 
 FILCH_OUTLINE static int publish_slowly(filch_pool *pool, struct filch_item entry,
@@ -42,7 +50,8 @@ FILCH_INLINE int submit_from_outside(filch_pool *pool, struct filch_item entry,
         return submit_slowly(pool, entry, terms);
     if (unlikely(!filch_needs_nobody(pool, place, steady)))
         return publish_slowly(pool, entry, terms, place);
-    return likely(filch_injector_publish(place, entry)) ? 0 : submit_again(pool, entry, terms, place);
+    return likely(filch_injector_publish(place, entry)) ? 0
+                                                        : submit_again(pool, entry, terms, place);
 }
 
 /* Relaxed: the worker drops what it has pushed since a stop. */

@@ -14,7 +14,7 @@ enum filch_work {
 };
 
 /* Work that piles up wakes a sleeper, whoever is searching, once per this many tasks. */
-#define FILCH_BACKLOG 2048
+#define FILCH_BACKLOG 1024
 
 /* The number of workers up to which the pool grows for work that is waiting. */
 FILCH_INLINE int filch_growth_limit(const filch_pool *pool, filch_ctl ctl, uint64_t idle,

@@ -6,6 +6,8 @@
 #include "runtime/settings.h"
 #include "runtime/sleepers.h"
 
+#define STUCK_AFTER (100 * FILCH_MILLISECONDS)
+
 void filch_timers_wake(struct filch_timers *timers)
 {
     filch_event_notify(&timers->inbox);
@@ -66,8 +68,17 @@ bool filch_timers_catch_up(filch_pool *pool, int64_t deadline)
     if (filch_timers_census(timers))
         filch_timers_wake(timers);
     /* A callback on the timer thread cannot wait for that thread. */
-    return filch_self.timed_pool == pool ||
-           filch_event_await(&timers->answered, is_answered, &request, deadline);
+    if (filch_self.timed_pool == pool)
+        return true;
+    for (;;) {
+        unsigned callouts = atom_load(&timers->callouts, relaxed);
+        int64_t until = filch_earlier(deadline, filch_now() + STUCK_AFTER);
+        if (filch_event_await(&timers->answered, is_answered, &request, until))
+            return true;
+        if (until == deadline ||
+            (callouts % 2 && atom_load(&timers->callouts, relaxed) == callouts))
+            return false;
+    }
 }
 
 bool filch_timer_may_run(const filch_future *box)

@@ -19,7 +19,8 @@ void filch_timers_wake(struct filch_timers *timers);
 void filch_timers_forget(filch_pool *pool);
 
 /* Waits until the thread has made a round: it has passed on what is due, and dealt with what the
- * pool's state rules out. False at the deadline. */
+ * pool's state rules out. False at the deadline, or if the thread is stuck in the user's code,
+ * which may be waiting for the caller. */
 bool filch_timers_catch_up(filch_pool *pool, int64_t deadline);
 
 /* Whether the pool's state and timer policy let this timer go on. */

@@ -42,9 +42,20 @@ static void defer(struct keeper *keeper, filch_future *timer)
 static void end(struct keeper *keeper, filch_future *timer)
 {
     bool periodic = filch_box_is_periodic(timer);
+    atom_bump(&keeper->pool->timers->callouts, 1);
     filch_drop_entry(keeper->pool, filch_boxed_entry(timer), FILCH_FROM_ELSEWHERE);
+    atom_bump(&keeper->pool->timers->callouts, 1);
     if (!periodic)
         filch_timers_forget(keeper->pool);
+}
+
+/* A pool that is shut down must be able to end without the memory. */
+static void do_without_memory(struct keeper *keeper, filch_future *timer)
+{
+    if (filch_state_of(keeper->pool) == FILCH_RUNNING || timer->kind == FILCH_DEADLINE)
+        defer(keeper, timer);
+    else
+        end(keeper, timer);
 }
 
 static void make_due(struct keeper *keeper, filch_future *timer)
@@ -52,8 +63,8 @@ static void make_due(struct keeper *keeper, filch_future *timer)
     bool periodic = filch_box_is_periodic(timer);
     struct filch_item entry = filch_boxed_entry(timer);
     entry.value = periodic; /* for a shutdown to find it by */
-    if (keeper->deferred || filch_injector_push(&keeper->pool->due, entry)) {
-        defer(keeper, timer);
+    if (filch_injector_push(&keeper->pool->due, entry)) {
+        do_without_memory(keeper, timer);
         return;
     }
     keeper->has_made_due = true;
@@ -68,7 +79,9 @@ static void fire(struct keeper *keeper, filch_future *timer)
         return;
     }
     if (filch_claim_entry(timer, 0, FILCH_FROM_ELSEWHERE, NULL)) {
+        atom_bump(&keeper->pool->timers->callouts, 1);
         filch_future_cancel(timer->task.arg, true);
+        atom_bump(&keeper->pool->timers->callouts, 1);
         filch_drop_box(timer, 1);
     }
     filch_timers_forget(keeper->pool);
@@ -88,7 +101,10 @@ static void receive(struct keeper *keeper, filch_future *timer)
         else
             end(keeper, timer);
     } else if (!filch_heap_reserve(&keeper->heap)) {
-        defer(keeper, timer);
+        if (filch_has_passed(atom_load(&timer->due, relaxed)))
+            fire(keeper, timer);
+        else
+            do_without_memory(keeper, timer);
     } else if (filch_box_mark(timer, FILCH_BOX_IN_HEAP, FILCH_BOX_CLAIMED) & FILCH_BOX_CLAIMED) {
         end(keeper, timer);
     } else {

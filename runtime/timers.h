@@ -27,6 +27,8 @@ struct filch_timers {
     /* ORDER(event) */
     _Atomic(uint64_t) asked;
     _Atomic(uint64_t) answered;
+
+    _Atomic(unsigned) callouts; /* odd while the thread may be in the user's code; relaxed */
 };
 
 static inline uint64_t filch_census_kept(uint64_t census)

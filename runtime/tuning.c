@@ -19,19 +19,15 @@ int filch_check_tunable(const filch_pool *pool)
     return !error && filch_settings_are_sealed(pool->settings) ? -EPERM : error;
 }
 
-static void let_workers_reconsider(filch_pool *pool)
-{
-    filch_wake_all(pool);
-    filch_summon_if_work(pool, FILCH_TASK_WORK);
-}
-
 /* Returns how many it started. */
 static int add_core_workers(filch_pool *pool, int64_t count, filch_state latest)
 {
     int started = 0;
+    filch_pool_retain(pool);
     while (started < count &&
            filch_add_worker(pool, filch_ctl_core(filch_pool_ctl(pool)), latest, NULL) == 0)
         started++;
+    filch_pool_release(pool);
     return started;
 }
 
@@ -43,6 +39,7 @@ int filch_resize(filch_pool *pool, int core_threads, int max_threads)
         return error ? error : -EINVAL;
     int64_t waiting = filch_queue_live(&pool->queue) +
                       (int64_t)filch_census_pending(filch_timers_census(pool->timers));
+    filch_pool_retain(pool); /* a new worker may run what somebody waits for to destroy it */
     filch_ctl ctl = filch_pool_ctl(pool);
     /* ORDER(pool) */
     while (!atom_cas(&pool->ctl, &ctl, filch_ctl_resized(ctl, core_threads, max), seq_cst))
@@ -50,18 +47,22 @@ int filch_resize(filch_pool *pool, int core_threads, int max_threads)
 
     int increase = core_threads - filch_ctl_core(ctl);
     add_core_workers(pool, waiting < increase ? waiting : increase, FILCH_SHUTDOWN);
-    let_workers_reconsider(pool);
+    filch_wake_all(pool);
+    filch_summon_if_work(pool, FILCH_TASK_WORK);
     filch_queue_wake_submitters(&pool->queue);
+    filch_pool_release(pool);
     return 0;
 }
 
 static int set_keep_alive(filch_pool *pool, const int64_t *time, const bool *applies_to_core)
 {
     int error = filch_check_tunable(pool);
-    if (!error)
-        error = filch_settings_set_keep_alive(pool->settings, time, applies_to_core);
-    if (!error)
-        let_workers_reconsider(pool);
+    if (error)
+        return error;
+    filch_pool_retain(pool);
+    error = filch_settings_set_keep_alive(pool->settings, time, applies_to_core);
+    filch_wake_all(pool);
+    filch_pool_release(pool);
     return error;
 }
 

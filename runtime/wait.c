@@ -44,9 +44,15 @@ static int verdict(const struct filch_wait *wait, const struct filch_scope *task
     return filch_has_passed(wait->deadline) ? -ETIMEDOUT : NOT_YET;
 }
 
+static void notify(void *key)
+{
+    filch_event_notify(key);
+}
+
 static int sleep_until_verdict(const struct filch_wait *wait, const struct filch_scope *task)
 {
-    struct filch_watch *watch = task ? filch_watch_begin(task, wait->key) : NULL;
+    static const struct filch_reaction waking = {notify, NULL};
+    struct filch_watch *watch = task ? filch_watch_begin(task, &waking, (void *)wait->key) : NULL;
     int result;
     do {
         uint32_t ticket = filch_event_prepare(wait->key);

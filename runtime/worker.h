@@ -30,15 +30,16 @@ struct filch_worker {
     bool vacant;              /* has freed a place in a hand-off queue */
     bool rested;              /* has done no work since it went idle */
     bool timers_wait;         /* a periodic timer has run, so other work goes next */
-    bool caught_up;           /* its last batch reached the end of the queue */
+    bool ran_box;             /* since it last checked its distance from a producer */
     uint64_t tasks_when_dry;
-    unsigned calm_pushes;     /* since anybody showed interest in its deques */
+    uint64_t head_when_seen;
+    unsigned calm_pushes; /* since anybody showed interest in its deques */
     unsigned tour_start;
     unsigned looks_around;
     int64_t took_oldest_at;
     int64_t relieved_at;
     int64_t idle_since;
-    int64_t keep_alive; /* as it was when the worker went idle */
+    int64_t keep_alive; /* the shortest since it went idle */
     int64_t trim_at;
     struct filch_spinner spinner;
     struct filch_item first_task; /* none if the key is 0 */

@@ -33,8 +33,11 @@ static void begin(struct filch_worker *worker, const filch_thread_factory *facto
 
     if (factory->on_start) {
         /* It may take long. But the work is for this worker, so it is no reason for yet another. */
+        bool was_searching = worker->searching;
         filch_stop_searching(worker, FILCH_WORK_FOR_SLEEPERS);
         filch_call_hook(pool, factory->on_start, factory->ctx);
+        if (was_searching)
+            filch_start_searching(worker);
     }
 }
 

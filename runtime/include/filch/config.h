@@ -91,7 +91,8 @@ typedef struct {
  * function of its own.
  *
  * The terminated hook runs once, after every on_drop and on_exit, on the last worker or, if there
- * is none, inside the call that shut the pool down.
+ * is none, inside the call that shut the pool down. (A bulk call on a terminated pool still drops
+ * the tasks that it is given.)
  */
 typedef struct {
     void (*before_execute)(filch_task task, void *ctx);

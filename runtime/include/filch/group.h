@@ -58,7 +58,8 @@ FILCH_API int filch_group_run_task(filch_group *group, filch_task task);
  * Wait until every member of a group has ended.
  *
  * Members added during the wait are waited for too. After 0, FILCH_EFAILED or -ECANCELED none is
- * running, and the group is as new, ready for reuse. A timeout resets nothing.
+ * running, and the group is as new, ready for reuse. A timeout resets nothing. If several
+ * threads wait at once, the first to return gets the outcome, and the others 0.
  *
  * A worker that waits FILCH_FOREVER runs the group's unstarted members itself, and no other
  * tasks, so groups can nest even on a pool of one thread. A member must not wait for its own

@@ -133,7 +133,8 @@ FILCH_API int filch_resize(filch_pool *pool, int core_threads, int max_threads);
 /**
  * Change how long a surplus worker may idle before it exits.
  *
- * The time counts from when each worker went idle. FILCH_FOREVER keeps them all.
+ * The time counts from when each worker went idle, and FILCH_FOREVER means never. A shorter time
+ * applies at once. A longer one does not reprieve a worker that is already waiting to exit.
  *
  * Returns: 0, or:
  *   -EINVAL     pool is NULL, or keep_alive is negative, or it is 0 while core workers time out.

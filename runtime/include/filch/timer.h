@@ -12,7 +12,8 @@ FILCH_BEGIN_DECLS
  * Timers fall due in order and never early; ties go by order of submission. A negative delay
  * counts as 0, and FILCH_FOREVER means never. A timer takes no place in the queue and meets no
  * policy, and no long task holds it up while a worker is free. For what becomes of it at
- * shutdown, see filch_shutdown(). Pass a NULL future if you want none.
+ * shutdown, see filch_shutdown(). If memory runs out, a timer waits for it, or after shutdown is
+ * dropped. Pass a NULL future if you want none.
  *
  * Ownership: On an error fn never runs, and arg is still yours. On success keep arg valid until
  * the timer has run, been handed back, or been dropped, which calls the on_drop hook. Give up a
