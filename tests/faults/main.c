@@ -30,6 +30,7 @@ struct plan {
 };
 
 static struct plan plan;
+static int runs_with_a_fault[RESOURCES];
 static atomic_bool armed, is_ending;
 static atomic_int requests;
 
@@ -95,6 +96,9 @@ static void *burst_inside(void *arg)
     submit_burst(burst->world, &burst->rng, false);
     for (int i = 0; i < 8; i++)
         compute(burst->world, &burst->rng);
+    int fd = filch_interrupt_fd();
+    if (world_succeeded(burst->world, fd < 0 ? fd : 0))
+        REQUIRE(!is_readable(fd, 0));
     COUNT(burst->world->completed, 1);
     return NULL;
 }
@@ -200,8 +204,7 @@ static void sweep(enum resource resource, struct rng *rng)
         }
     }
     REQUIRE(faults > 0);
-    (void)printf("%d runs with a fault, ", faults);
-    (void)fflush(stdout);
+    runs_with_a_fault[resource] += faults;
 }
 
 static void no_memory(struct rng *rng)
@@ -224,5 +227,10 @@ int main(int argc, char **argv)
     const struct scenario scenarios[] = {SCENARIO(no_memory), SCENARIO(no_thread),
                                          SCENARIO(no_descriptor)};
     filch_cpu_count(); /* its first call frees what getline() allocated, unseen by the wrappers */
-    return stress_main(argc, argv, scenarios, COUNT_OF(scenarios));
+    int status = stress_main(argc, argv, scenarios, COUNT_OF(scenarios));
+    if (status == 0)
+        (void)printf("runs that met a fault: %d of memory, %d of a thread, %d of a descriptor\n",
+                     runs_with_a_fault[MEMORY], runs_with_a_fault[THREAD],
+                     runs_with_a_fault[DESCRIPTOR]);
+    return status;
 }

@@ -273,7 +273,8 @@ int world_close(struct world *world, struct rng *rng)
     }
     must_destroy(world->pool);
     REQUIRE_EQ(world->terminations, 1);
-    REQUIRE_EQ(world->threads.exited, world->threads.created);
+    REQUIRE_EQ(world->threads.exited, world->threads.started);
+    REQUIRE(world->has_faults || world->threads.started == world->threads.created);
     for (int i = 0; i < tickets_used(world); i++)
         check_ticket(&world->tickets[i]);
     return tickets_used(world);
