@@ -36,12 +36,12 @@ static void churn(struct rng *rng)
     struct ledger *ledger = ledger_open(config);
     struct crew producers;
     crew_start(&producers, 1 + rng_below(rng, 3), rng, submit_and_take_back, ledger);
-    while (ledger->used < LEDGER_SIZE) {
+    do {
         reconfigure(ledger, rng);
         if (is_bounded)
             REQUIRE_EQ(filch_set_queue_capacity(ledger->pool, 1 + (size_t)rng_below(rng, 50)), 0);
         jitter(rng, FILCH_MILLISECONDS);
-    }
+    } while (ledger->used < LEDGER_SIZE);
     crew_join(&producers);
 
     ledger_check_counters(ledger);

@@ -4,7 +4,8 @@
 filch_config random_config(struct rng *rng)
 {
     const size_t capacities[] = {FILCH_HANDOFF, 1, 7, 200, 2000, FILCH_UNBOUNDED};
-    filch_config config = fixed_config(rng_scheduling(rng), rng_below(rng, 4));
+    filch_scheduling scheduling = rng_scheduling(rng);
+    filch_config config = fixed_config(scheduling, rng_below(rng, 4));
     config.max_threads = config.core_threads + rng_below(rng, 3) + (config.core_threads == 0);
     config.queue_capacity = capacities[rng_below(rng, COUNT_OF(capacities))];
     config.growth = (filch_growth)rng_below(rng, 2);
