@@ -2,10 +2,12 @@
 #include "faults/intercept.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stddef.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 
 static _Thread_local volatile sig_atomic_t inside;

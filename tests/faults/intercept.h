@@ -6,9 +6,8 @@
 #include <stdbool.h>
 
 /* Begins the function that stands in for `name`, which it can call as __real_name. */
-#define WRAP(type, name, ...)        \
-    type __real_##name(__VA_ARGS__); \
-    type __wrap_##name(__VA_ARGS__); \
+#define WRAP(type, name, ...)                      \
+    __typeof__(name) __real_##name, __wrap_##name; \
     type __wrap_##name(__VA_ARGS__)
 
 enum resource {

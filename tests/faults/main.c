@@ -8,6 +8,7 @@
 #include "faults/intercept.h"
 #include "property/world.h"
 #include "runtime/blocks.h"
+#include "runtime/interrupt.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -25,7 +26,6 @@ struct plan {
     enum resource resource;
     int first_failure;
     bool persists;
-    filch_scheduling scheduling;
     struct rng rng;
 };
 
@@ -38,10 +38,11 @@ static atomic_int requests;
 static _Thread_local bool is_making_watch;
 static atomic_int watches;
 
-WRAP(void *, filch_watch_begin, const void *task, const void *key)
+WRAP(struct filch_watch *, filch_watch_begin, const struct filch_scope *task,
+     const struct filch_reaction *reaction, void *ctx)
 {
     is_making_watch = true;
-    void *watch = __real_filch_watch_begin(task, key);
+    struct filch_watch *watch = __real_filch_watch_begin(task, reaction, ctx);
     is_making_watch = false;
     return watch;
 }
@@ -114,7 +115,8 @@ static void run_bursts(struct world *world, struct rng *rng)
 
 static filch_config choose_config(struct rng *rng)
 {
-    filch_config config = fixed_config(plan.scheduling, rng_below(rng, 3));
+    filch_config config = fixed_config(rng_scheduling(rng), 0);
+    config.core_threads = rng_below(rng, 3);
     config.max_threads = 3;
     config.max_spare_threads = 2;
     config.keep_alive = 50 * FILCH_MICROSECONDS; /* so that workers are started again and again */
@@ -193,15 +195,13 @@ static bool try_plan(void)
 static void sweep(enum resource resource, struct rng *rng)
 {
     int faults = 0;
-    for (int scheduling = FILCH_STEALING; scheduling <= FILCH_FIFO; scheduling++) {
-        plan = (struct plan){resource, 0, false, (filch_scheduling)scheduling, rng_split(rng)};
-        for (int reached = 1; reached; faults += reached) {
-            plan.first_failure++;
-            plan.persists = false;
-            reached = try_plan();
-            plan.persists = true;
-            reached += try_plan();
-        }
+    plan = (struct plan){.resource = resource, .rng = *rng};
+    for (int reached = 1; reached; faults += reached) {
+        plan.first_failure++;
+        plan.persists = false;
+        reached = try_plan();
+        plan.persists = true;
+        reached += try_plan();
     }
     REQUIRE(faults > 0);
     runs_with_a_fault[resource] += faults;

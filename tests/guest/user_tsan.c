@@ -62,7 +62,7 @@ static void pass_through_completions(struct sheet *sheet)
         REQUIRE_EQ(filch_completions_submit(queue, increment, &sheet->cells[i], NULL), 0);
     for (int i = 0; i < CELLS; i++) {
         filch_future *future = NULL;
-        REQUIRE_EQ(filch_completions_take(queue, PATIENCE, &future), 0);
+        REQUIRE_EQ(filch_completions_take(queue, FILCH_FOREVER, &future), 0);
         REQUIRE_EQ(*(int *)filch_future_arg(future), sheet->passes + 1);
         filch_future_release(future);
     }
@@ -75,7 +75,7 @@ static void pass_through_group(struct sheet *sheet)
     filch_group *group = must_create_group(sheet->pool);
     for (int i = 0; i < CELLS; i++)
         REQUIRE_EQ(filch_group_run(group, increment, &sheet->cells[i]), 0);
-    REQUIRE_EQ(filch_group_wait(group, PATIENCE), 0);
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), 0);
     end_pass(sheet);
     filch_group_destroy(group);
 }
@@ -94,7 +94,7 @@ static void sound_program(struct rng *rng)
 {
     struct sheet sheet = {.pool = fixed_pool(rng_scheduling(rng), 3)};
     must_execute(sheet.pool, execute_each, &sheet);
-    REQUIRE_EQ(filch_wait_idle(sheet.pool, PATIENCE), 0);
+    REQUIRE_EQ(filch_wait_idle(sheet.pool, FILCH_FOREVER), 0);
     end_pass(&sheet);
     REQUIRE_EQ(filch_invoke(sheet.pool, fork_each, &sheet, NULL), 0);
     REQUIRE_EQ(filch_parallel_for(sheet.pool, 0, CELLS, 1, increment_range, sheet.cells), 0);

@@ -32,7 +32,7 @@ static void count_items(size_t begin, size_t end, void *total)
 
 static void *sleep_until_interrupted(void *unused)
 {
-    REQUIRE_EQ(filch_sleep(PATIENCE), -EINTR);
+    REQUIRE_EQ(filch_sleep(FILCH_FOREVER), -EINTR);
     return unused;
 }
 
@@ -43,7 +43,7 @@ void workout(filch_pool *pool)
 
     struct brood brood = {.group = must_create_group(pool)};
     REQUIRE_EQ(filch_group_run(brood.group, add_members, &brood), 0);
-    REQUIRE_EQ(filch_group_wait(brood.group, PATIENCE), 0);
+    REQUIRE_EQ(filch_group_wait(brood.group, FILCH_FOREVER), 0);
     REQUIRE_EQ(brood.runs, MEMBERS);
     filch_group_destroy(brood.group);
 

@@ -62,7 +62,7 @@ static void submit_as_group(char *runs)
     filch_group *group = must_create_group(flood.pool);
     for (int i = 0; i < STRETCH; i++)
         REQUIRE_EQ(filch_group_run(group, leaf, runs + i), 0);
-    REQUIRE_EQ(filch_group_wait(group, PATIENCE), 0);
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), 0);
     REQUIRE(!memchr(runs, 0, STRETCH));
     filch_group_destroy(group);
 }

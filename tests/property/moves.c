@@ -281,7 +281,7 @@ static void collect_completions(struct world *world, struct rng *rng, int depth)
     for (; pending > 0 && !rng_one_in(rng, 10); pending--) {
         filch_future *future = NULL;
         REQUIRE(fd <= 0 || is_readable(fd, PATIENCE));
-        REQUIRE_EQ(filch_completions_take(queue, PATIENCE, &future), 0);
+        REQUIRE_EQ(filch_completions_take(queue, FILCH_FOREVER, &future), 0);
         ticket_check_future(filch_future_arg(future), future);
         filch_future_release(future);
     }

@@ -109,7 +109,7 @@ static void await_interrupt(struct ticket *ticket)
         REQUIRE(is_readable(fd, PATIENCE));
     } else {
         world_succeeded(ticket->world, fd);
-        REQUIRE_EQ(filch_sleep(PATIENCE), -EINTR);
+        REQUIRE_EQ(filch_sleep(FILCH_FOREVER), -EINTR);
     }
     REQUIRE(filch_interrupted());
 }

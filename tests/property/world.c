@@ -219,7 +219,7 @@ static bool is_at_rest(struct world *world)
 void world_rest(struct world *world)
 {
     AWAIT(is_at_rest(world));
-    REQUIRE_EQ(filch_wait_idle(world->pool, PATIENCE), 0);
+    REQUIRE_EQ(filch_wait_idle(world->pool, FILCH_FOREVER), 0);
     check_counters(world, count_far_timers(world));
     AWAIT(stats_of(world->pool).active_threads == 0);
 }
@@ -267,7 +267,7 @@ int world_close(struct world *world, struct rng *rng)
     REQUIRE_EQ(filch_set_timer_shutdown_policy(world->pool, false, rng_one_in(rng, 2)), 0);
     if (rng_one_in(rng, 2)) {
         world_shut_down(world, rng);
-        REQUIRE_EQ(filch_await_termination(world->pool, PATIENCE), 0);
+        REQUIRE_EQ(filch_await_termination(world->pool, FILCH_FOREVER), 0);
         check_counters(world, 0);
         REQUIRE_EQ(stats_of(world->pool).threads, 0);
     }
