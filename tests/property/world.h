@@ -83,7 +83,7 @@ void ticket_check_future(struct ticket *ticket, filch_future *future);
 
 /* ---- tasks.c ---- */
 
-void *ticket_run(void *ticket);
+void *ticket_run(void *arg);
 /* Forks a tree, or runs a loop or a reduction, and checks the answer. */
 void compute(const struct world *world, struct rng *rng);
 
