@@ -164,10 +164,9 @@ static bool is_decided(void *race)
 static int enter_next(struct race *race)
 {
     filch_future *box = make_next(&race->bulk);
-    struct filch_callback *callback = box ? filch_callback_create(note_finish, race) : NULL;
-    if (!callback)
+    if (!box)
         return -ENOMEM;
-    filch_box_attach(box, callback);
+    filch_box_preset_callback(box, note_finish, race);
     race->entered++;
     return submit_made(&race->bulk);
 }
@@ -199,7 +198,7 @@ int filch_invoke_any(filch_pool *pool, const filch_task *tasks, size_t count, in
 {
     if (!count || check(pool, tasks, count))
         return -EINVAL;
-    filch_future **futures = calloc(count, sizeof *futures);
+    filch_future **futures = calloc(count, sizeof(filch_future *));
     struct race race = {.bulk = {pool, tasks, count, filch_deadline(timeout), futures, 0, 0}};
     filch_pool_retain(pool);
     int error = futures ? run_race(&race) : -ENOMEM;

@@ -11,11 +11,13 @@
 #include <string.h>
 
 enum {
-    NO_BELL = -1
+    NO_BELL = -1,
+    DISTANCE = 32 /* pauses: a taker on the heels of the workers would slow them */
 };
 
 struct filch_completions {
     struct filch_injector settled;
+    _Atomic(filch_future *) overflow; /* a stack of those that there was no memory to queue */
     filch_pool *pool;
     unsigned generation;
 
@@ -24,9 +26,12 @@ struct filch_completions {
     _Atomic(int) bell;
     _Atomic(bool) ringing;
 
-    /* Callbacks yet to return, and submitters yet to return. ORDER(event). */
-    alignas(FILCH_APART) _Atomic(size_t) users;
-    alignas(FILCH_APART) struct filch_roster unstarted;
+    /* The queue is in use until each submitter and each callback has left it. They count on
+     * separate lines. ORDER(event). */
+    alignas(FILCH_APART) _Atomic(uint64_t) submitters_entered;
+    _Atomic(uint64_t) submitters_left;
+    struct filch_roster unstarted;
+    alignas(FILCH_APART) _Atomic(uint64_t) callbacks_left;
 };
 
 int filch_completions_create(filch_completions **queue, filch_pool *pool)
@@ -47,15 +52,17 @@ int filch_completions_create(filch_completions **queue, filch_pool *pool)
 }
 
 /* The queue may be gone when this returns. */
-static void leave(filch_completions *queue, size_t users)
+static void leave(filch_completions *queue, _Atomic(uint64_t) *count)
 {
-    atom_sub(&queue->users, users, seq_cst); /* ORDER(event) */
+    atom_add(count, 1, seq_cst); /* ORDER(event) */
     filch_event_notify(queue);
 }
 
 static bool has_settled(void *ctx)
 {
-    return !filch_injector_is_empty(&((filch_completions *)ctx)->settled);
+    filch_completions *queue = ctx;
+    /* ORDER(bell), ORDER(event) */
+    return !filch_injector_is_empty(&queue->settled) || atom_load(&queue->overflow, seq_cst);
 }
 
 static void ring_if_ready(filch_completions *queue)
@@ -76,42 +83,64 @@ static void silence(filch_completions *queue)
     ring_if_ready(queue);
 }
 
+static void overflow(filch_completions *queue, filch_future *future)
+{
+    filch_future *top = atom_load(&queue->overflow, relaxed);
+    do {
+        future->settled_before = top;
+    } while (!atom_cas(&queue->overflow, &top, future, seq_cst)); /* ORDER(bell), ORDER(event) */
+}
+
+static bool pop_overflow(filch_completions *queue, filch_future **future)
+{
+    filch_future *box = atom_load(&queue->overflow, relaxed);
+    if (!box || !(box = atom_swap(&queue->overflow, NULL, seq_cst))) /* ORDER(bell) */
+        return false;
+    for (filch_future *below; (below = box->settled_before); box = below)
+        overflow(queue, box);
+    *future = box;
+    ring_if_ready(queue); /* another taker may have found it empty just now */
+    filch_event_notify(queue);
+    return true;
+}
+
 static void deliver(filch_future *future, void *ctx)
 {
     filch_completions *queue = ctx;
     struct filch_item item = {(uintptr_t)future, 0};
-    /* There is nobody to report a lack of memory to, and the future must not be lost. */
-    while (filch_injector_push(&queue->settled, item))
-        filch_sleep(FILCH_MILLISECONDS);
+    if (filch_injector_push(&queue->settled, item))
+        overflow(queue, future);
     ring_if_ready(queue);
-    leave(queue, 1);
+    leave(queue, &queue->callbacks_left);
+}
+
+int filch_completions_submit_task(filch_completions *queue, filch_task task, filch_future **future)
+{
+    if (!queue || !task.fn)
+        return -EINVAL;
+    /* One reference each for the entry, the roster, the taker, and the caller if it asks. */
+    filch_future *box = filch_box_create(queue->pool, FILCH_TASK, task, future ? 4 : 3);
+    if (!box)
+        return -ENOMEM;
+    filch_box_preset_callback(box, deliver, queue);
+    atom_add(&queue->submitters_entered, 1, relaxed);
+    int error = filch_submit_box(box, FILCH_FOREVER);
+    if (error) {
+        filch_box_abandon(box);
+        leave(queue, &queue->callbacks_left);
+    } else {
+        if (future)
+            *future = box;
+        filch_roster_add(&queue->unstarted, box);
+    }
+    leave(queue, &queue->submitters_left);
+    return error;
 }
 
 int filch_completions_submit(filch_completions *queue, filch_fn fn, void *arg,
                              filch_future **future)
 {
-    if (!queue || !fn)
-        return -EINVAL;
-    /* One reference each for the entry, the roster, the taker, and the caller if it asks. */
-    filch_future *box =
-        filch_box_create(queue->pool, FILCH_TASK, (filch_task){fn, arg, NULL}, future ? 4 : 3);
-    if (!box)
-        return -ENOMEM;
-    struct filch_callback *callback = filch_callback_create(deliver, queue);
-    if (callback)
-        filch_box_attach(box, callback);
-    atom_add(&queue->users, 2, relaxed);
-    int error = callback ? filch_submit_box(box, FILCH_FOREVER) : -ENOMEM;
-    if (error) {
-        filch_box_abandon(box);
-        leave(queue, 2);
-        return error;
-    }
-    if (future)
-        *future = box;
-    filch_roster_add(&queue->unstarted, box);
-    leave(queue, 1);
-    return 0;
+    return filch_completions_submit_task(queue, (filch_task){fn, arg, NULL}, future);
 }
 
 static bool has_settled_or_work(void *ctx)
@@ -130,19 +159,28 @@ static void help_with_one(filch_completions *queue)
     filch_box_release(box);
 }
 
-static bool is_unused(void *ctx)
+/* How many submitters and callbacks have yet to leave. */
+static uint64_t count_users(const filch_completions *queue)
 {
-    return atom_load(&((filch_completions *)ctx)->users, seq_cst) == 0; /* ORDER(event) */
+    uint64_t left = atom_load(&queue->callbacks_left, seq_cst); /* ORDER(event), all three */
+    left += atom_load(&queue->submitters_left, seq_cst);
+    return 2 * atom_load(&queue->submitters_entered, seq_cst) - left;
+}
+
+static bool is_unused(void *queue)
+{
+    return count_users(queue) == 0;
 }
 
 static bool pop(filch_completions *queue, filch_future **future)
 {
     struct filch_item item;
-    if (!filch_injector_pop(&queue->settled, &item))
-        return false;
+    if (!filch_injector_take_one(&queue->settled, &item) &&
+        !filch_injector_pop(&queue->settled, &item))
+        return pop_overflow(queue, future);
     *future = (filch_future *)item.key;
-    /* With none outstanding, nothing more may come to make the roster let go of its boxes. */
-    if (!has_settled(queue) && atom_load(&queue->users, relaxed) <= 1) {
+    /* After the last, nothing more may come to make the roster let go of its boxes. */
+    if (!filch_injector_peek(&queue->settled, 0) && count_users(queue) <= 1) {
         filch_roster_prune(&queue->unstarted);
         filch_event_notify(queue);
         while (filch_segments_have_surplus(&queue->settled.store))
@@ -159,6 +197,8 @@ int filch_completions_take(filch_completions *queue, int64_t timeout, filch_futu
         return -ESHUTDOWN;
     if (pop(queue, future))
         return 0;
+    if (timeout > 0)
+        filch_pause(DISTANCE);
     bool helps = timeout == FILCH_FOREVER && filch_can_help(queue->pool);
     struct filch_wait wait = {.key = queue,
                               .ready = helps ? has_settled_or_work : has_settled,

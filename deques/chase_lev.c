@@ -25,6 +25,8 @@ void filch_deque_init(struct filch_deque *deque, struct filch_garbage *garbage)
     atom_store(&deque->bottom, 0, relaxed);
     atom_store(&deque->top, 0, relaxed);
     atom_store(&deque->guard, FILCH_GUARD_FENCED, relaxed);
+    for (size_t i = 0; i < FILCH_DEQUE_FIRST_SIZE; i++)
+        atom_store(&deque->first_slots[i].key, 0, relaxed); /* see filch_deque_newest() */
     deque->garbage = garbage;
     deque->first.mask = FILCH_DEQUE_FIRST_SIZE - 1;
     deque->first.slots = deque->first_slots;
@@ -51,7 +53,7 @@ static bool grow(struct filch_deque *deque, int64_t top, int64_t needed)
     while (size < needed)
         size *= 2;
     struct filch_ring *ring =
-        (struct filch_ring *)malloc(sizeof *ring + (size_t)size * sizeof *ring->slots);
+        (struct filch_ring *)calloc(1, sizeof *ring + (size_t)size * sizeof *ring->slots);
     if (!ring)
         return false;
     ring->mask = size - 1;

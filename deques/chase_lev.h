@@ -41,10 +41,10 @@ struct filch_ring {
 struct filch_deque {
     /* Written by the owner. */
     alignas(FILCH_APART) _Atomic(int64_t) bottom;
-    _Atomic(struct filch_ring *) ring;
     struct filch_slot *slots; /* those of ring */
     int64_t mask;
     int64_t room_end; /* the ring has room for every index below this */
+    _Atomic(struct filch_ring *) ring;
     struct filch_garbage *garbage;
 
     /* Written by thieves too. */
@@ -178,10 +178,20 @@ FILCH_INLINE bool filch_deque_is_empty(const struct filch_deque *deque)
     return atom_load(&deque->bottom, relaxed) <= atom_load(&deque->top, relaxed);
 }
 
-/* The newest item, if the deque is not empty. */
+/* The newest item. Of an empty deque, it gives a stale key or 0. */
 FILCH_INLINE struct filch_item filch_deque_newest(const struct filch_deque *deque)
 {
     return filch_slot_read(&deque->slots[(atom_load(&deque->bottom, relaxed) - 1) & deque->mask]);
+}
+
+/* The rest of filch_deque_retract(), once bottom has been lowered to index. */
+FILCH_INLINE bool filch_deque_finish_retract(struct filch_deque *deque, int64_t index)
+{
+    if (unlikely(filch_deque_is_watched(deque)))
+        filch_deque_fence(deque);
+    /* ORDER(last) */
+    return likely(atom_load(&deque->top, seq_cst) < index) ||
+           filch_deque_retract_last(deque, index);
 }
 
 /* Takes back the newest item. False if there is none, or a thief has it. */
@@ -189,11 +199,7 @@ FILCH_INLINE bool filch_deque_retract(struct filch_deque *deque)
 {
     int64_t index = atom_load(&deque->bottom, relaxed) - 1;
     atom_store(&deque->bottom, index, release); /* ORDER(push) */
-    if (unlikely(filch_deque_is_watched(deque)))
-        filch_deque_fence(deque);
-    /* ORDER(last) */
-    return likely(atom_load(&deque->top, seq_cst) < index) ||
-           filch_deque_retract_last(deque, index);
+    return filch_deque_finish_retract(deque, index);
 }
 
 FILCH_INLINE bool filch_deque_pop(struct filch_deque *deque, struct filch_item *item)

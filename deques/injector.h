@@ -142,6 +142,7 @@ FILCH_INLINE bool filch_injector_publish(struct filch_place place, struct filch_
 {
     struct filch_slot *slot = filch_segment_slot(place.segment, place.position);
     uintptr_t empty = FILCH_SLOT_EMPTY;
+    filch_prefetch_to_write((uintptr_t)(slot + 12)); /* a consumer close behind has taken it */
     atom_store(&slot->value, item.value, relaxed);
     /* ORDER(publish): a consumer that sees the key sees the value, and all that it points to.
      * Also ORDER(poison), ORDER(holes). */

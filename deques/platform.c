@@ -52,10 +52,26 @@ void filch_back_off(void)
     last_ended = now();
 }
 
+/* A few unmapped blocks wait here, which saves a short-lived queue its page faults. */
+static _Atomic(void *) kept_pages[16];
+
+static void *swap_kept(void *pages)
+{
+    for (size_t i = 0; i < sizeof kept_pages / sizeof *kept_pages; i++) {
+        void *kept = atom_load(&kept_pages[i], relaxed);
+        /* ORDER(kept): their last use comes before their next. */
+        if (!kept != !pages && atom_cas(&kept_pages[i], &kept, pages, acq_rel))
+            return kept;
+    }
+    return pages;
+}
+
 void *filch_pages_map(size_t size)
 {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    void *pages = swap_kept(NULL);
+    if (!pages)
+        pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
+                     -1, 0);
     return pages == MAP_FAILED ? NULL : pages;
 }
 
@@ -66,7 +82,8 @@ void filch_pages_discard(void *pages, size_t size)
 
 void filch_pages_unmap(void *pages, size_t size)
 {
-    munmap(pages, size);
+    if (swap_kept(pages))
+        munmap(pages, size);
 }
 
 enum support {

@@ -18,7 +18,7 @@ FILCH_INLINE void filch_prefetch_to_write(uintptr_t address)
 #endif
 }
 
-/* Zeroed pages, or NULL. Once discarded they take no memory, but can still be read. */
+/* Pages, always of the same size, or NULL. Once discarded they take no memory, but can be read. */
 void *filch_pages_map(size_t size);
 void filch_pages_discard(void *pages, size_t size);
 void filch_pages_unmap(void *pages, size_t size);

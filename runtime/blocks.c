@@ -151,6 +151,7 @@ void *filch_block_obtain(void)
     cache.loaded = block->next;
     cache.count--;
     filch_prefetch_to_write((uintptr_t)block->next);
+    filch_prefetch_to_write((uintptr_t)block->next + sizeof *block / 2);
     return block;
 }
 

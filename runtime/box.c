@@ -25,6 +25,13 @@ void filch_callback_destroy(struct filch_callback *callback)
     filch_block_recycle(callback);
 }
 
+void filch_box_preset_callback(filch_future *box, void (*call)(filch_future *, void *), void *ctx)
+{
+    box->own_callback = (struct filch_callback){call, ctx, NULL};
+    atom_store(&box->callbacks, &box->own_callback, relaxed);
+    atom_bump(&box->state, FILCH_BOX_CALLBACKS);
+}
+
 /* Takes the callbacks that nobody has taken yet, oldest first. */
 static struct filch_callback *take_callbacks(filch_future *box)
 {
@@ -47,7 +54,8 @@ static void consume_callbacks(filch_future *box, bool call)
         struct filch_callback *next = callback->next;
         if (call)
             callback->call(box, callback->ctx);
-        filch_callback_destroy(callback);
+        if (callback != &box->own_callback)
+            filch_callback_destroy(callback);
         callback = next;
     }
 }

@@ -67,9 +67,15 @@ struct filch_future {
 
     alignas(64) filch_future *link; /* in a roster or the timers' inbox */
     _Atomic(int64_t) due; /* relaxed: the inbox orders it for all but filch_future_delay() */
-    int64_t period;
-    uint64_t sequence;
-    size_t heap_index;
+    union {
+        struct {
+            int64_t period;
+            uint64_t sequence;
+            size_t heap_index;
+        };
+        struct filch_callback own_callback;
+        filch_future *settled_before; /* in a completion queue that is out of memory */
+    };
 };
 
 /* ---- Entries: {fn, arg}, or {tagged box, fingerprint}. No function's address has the top bit. */
@@ -147,6 +153,9 @@ void filch_box_release(filch_future *box);
  * is 0 or 1. If there are callbacks, before_callbacks(ctx) comes first, unless it is NULL. */
 void filch_box_settle(filch_future *box, unsigned references, void (*before_callbacks)(void *ctx),
                       void *ctx);
+
+/* Gives a FILCH_TASK box that no other thread has seen its first callback. */
+void filch_box_preset_callback(filch_future *box, void (*call)(filch_future *, void *), void *ctx);
 
 /* NULL if there is no memory. Attaching it cannot fail, and may call it at once. */
 struct filch_callback *filch_callback_create(void (*call)(filch_future *, void *), void *ctx);

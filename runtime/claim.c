@@ -26,7 +26,7 @@ FILCH_OUTLINE static void pass_dead_entry(filch_future *box, enum filch_origin o
     } else if (box->home == FILCH_IN_DEQUE) {
         atom_sub(&pool->dead_local, 1, relaxed);
     } else if (filch_box_is_periodic(box)) {
-        filch_timers_forget(pool);
+        filch_timers_forget(pool, 1);
     }
     filch_box_release(box);
 }

@@ -56,7 +56,7 @@ static void after_fork_in_child(void)
     filch_generation++;
     filch_reclaim_after_fork();
     if (filch_self.worker)
-        filch_self.worker->until_look_around = 0; /* so that it notices, should its task return */
+        filch_self.worker->look_around_at = 0; /* so that it notices, should its task return */
     filch_self.worker = NULL;
     filch_self.local_pool = NULL;
     filch_self.blocking_depth = 0;

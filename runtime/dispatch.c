@@ -15,6 +15,8 @@
 
 enum {
     BATCH = 64,
+    WORTH_STEALING = 1000, /* ns */
+    LONGEST_SHYNESS = 248, /* pauses */
     BOXES_AHEAD = 12,
     CLEARANCE = 384, /* slots */
     CLEARING_PAUSE = 64,
@@ -39,7 +41,7 @@ FILCH_INLINE void run(struct filch_worker *worker, struct filch_item entry,
 {
     if (unlikely(worker->searching || worker->vacant))
         engage(worker, origin);
-    if (unlikely(filch_entry_is_boxed(entry) || worker->pool->hooks_tasks)) {
+    if (unlikely(entry.key & worker->careful_keys)) {
         worker->ran_box |= filch_entry_is_boxed(entry);
         filch_run_entry(worker, entry, origin);
         return;
@@ -111,7 +113,7 @@ static bool run_due_timer(struct filch_worker *worker)
     return false;
 }
 
-static bool run_loot(struct filch_worker *worker, enum filch_loot loot, struct filch_item entry)
+static void run_loot(struct filch_worker *worker, enum filch_loot loot, struct filch_item entry)
 {
     if (loot == FILCH_STOLEN_JOB) {
         engage(worker, FILCH_FROM_ELSEWHERE);
@@ -122,14 +124,24 @@ static bool run_loot(struct filch_worker *worker, enum filch_loot loot, struct f
     } else if (loot == FILCH_STOLEN_TASK) {
         run(worker, entry, FILCH_FROM_ELSEWHERE);
     }
-    return loot;
 }
 
+/* A steal costs a busy victim some cache misses. If the loot was not worth those, the thief stays
+ * away for longer each time, until the victim has enough to share in bulk. */
 static bool run_stolen(struct filch_worker *worker)
 {
     struct filch_item entry = {0, 0};
     enum filch_loot loot = filch_steal(worker, &entry);
-    return run_loot(worker, loot, entry);
+    if (!loot)
+        return false;
+    int64_t start = worker->victim_is_adding ? filch_now() : 0;
+    run_loot(worker, loot, entry);
+    if (!start || filch_now() - start > WORTH_STEALING || !filch_deque_is_empty(&worker->tasks))
+        worker->shyness = 0;
+    else if (worker->shyness < LONGEST_SHYNESS)
+        worker->shyness = 2 * worker->shyness + 8;
+    filch_pause(worker->shyness);
+    return true;
 }
 
 FILCH_OUTLINE static bool run_from_afar(struct filch_worker *worker)
@@ -256,8 +268,8 @@ FILCH_OUTLINE static enum next_step attend(struct filch_worker *worker)
         return drop_leftover(worker) ? START_OVER : GO_IDLE;
     if (crowded && filch_room_to_wake(pool, ctl, filch_idle_word(pool)) < 0 && stand_down(worker))
         return GO_IDLE;
-    if (worker->until_look_around <= 0) {
-        worker->until_look_around = TASKS_PER_LOOK_AROUND;
+    if (filch_must_look_around(worker)) {
+        worker->look_around_at = atom_load(&worker->counts.tasks, relaxed) + TASKS_PER_LOOK_AROUND;
         look_around(worker);
         return START_OVER;
     }
@@ -272,8 +284,7 @@ void filch_work_until_dry(struct filch_worker *worker)
 {
     const filch_pool *pool = worker->pool;
     for (;;) {
-        if (unlikely(--worker->until_look_around <= 0 ||
-                     atom_load(&pool->ctl, relaxed) != worker->calm_ctl)) {
+        if (unlikely(!filch_may_carry_on(worker, pool))) {
             enum next_step step = attend(worker);
             if (step == GO_IDLE)
                 return;

@@ -25,7 +25,7 @@ static void settle_unrun(filch_future *box, unsigned references)
     bool ends_series = references && filch_box_is_periodic(box);
     filch_box_settle(box, references, NULL, NULL);
     if (ends_series)
-        filch_timers_forget(pool);
+        filch_timers_forget(pool, 1);
     if (tally) {
         atom_or(&tally->word, FILCH_TALLY_DROPPED, seq_cst); /* ORDER(tally) */
         filch_tally_finish(tally, 1);
@@ -83,9 +83,12 @@ bool filch_cancel_unstarted(filch_future *box)
     if (!filch_claim_out_of_turn(box, FILCH_BOX_CANCELLED))
         return false;
     filch_pool *pool = box->pool;
-    filch_box_retain(box); /* the drop may release the caller's handle */
+    bool calls_user = box->task.drop || pool->hooks.on_drop;
+    if (calls_user)
+        filch_box_retain(box); /* the drop may release the caller's handle */
     filch_drop_box(box, 0);
-    filch_box_release(box);
+    if (calls_user)
+        filch_box_release(box);
     filch_pool_let_go(pool);
     return true;
 }

@@ -62,6 +62,8 @@ FILCH_OUTLINE int filch_grow_and_push(struct filch_worker *worker, struct filch_
 {
     if (!filch_deque_push(&worker->tasks, entry))
         return -ENOMEM;
+    if (filch_deque_has_grown(&worker->tasks))
+        filch_deque_fence(&worker->tasks); /* see may_pile_up() in local.c */
     filch_after_task_push(worker);
     return 0;
 }

@@ -4,44 +4,54 @@
  * thief (leapfrogging: Wagner and Calder, 1993). Anything else could want a lock that the joiner
  * holds, or grow its stack without end.
  */
-#include <filch/fork.h>
-
 #include "runtime/job.h"
 #include "runtime/wait.h"
 
+/* The exported calls are the public header's inline ones, on the real types and atomics. */
+#define FILCH_FORK_LINKAGE
+#define FILCH_FORK_DEQUE struct filch_deque
+#define FILCH_FORK_OWN_DEQUE ((struct filch_deque *)filch_self.worker)
+#define FILCH_FORK_SCOPE filch_self.scope
+#define FILCH_FORK_CLEAR_STATE(job) \
+    atomic_init(&((struct filch_forked *)(job))->state, FILCH_JOB_QUEUED)
+#define FILCH_FORK_LOAD atom_load
+#define FILCH_FORK_STORE atom_store
+#define FILCH_FORK_LIGHT_FENCE filch_light_fence
+#include <filch/fork.h>
+
 #include <assert.h>
 
-static_assert(sizeof(struct filch_forked) <= sizeof(filch_job), "a job fits its public storage");
+#define SAME_PLACE(public, own, field)                                           \
+    static_assert(offsetof(struct public, field) == offsetof(struct own, field), \
+                  "the ABI has moved")
+SAME_PLACE(filch_internal_deque, filch_deque, bottom);
+SAME_PLACE(filch_internal_deque, filch_deque, slots);
+SAME_PLACE(filch_internal_deque, filch_deque, mask);
+SAME_PLACE(filch_internal_deque, filch_deque, room_end);
+SAME_PLACE(filch_internal_deque, filch_deque, top);
+SAME_PLACE(filch_internal_deque, filch_deque, guard);
+SAME_PLACE(filch_internal_slot, filch_slot, value);
+SAME_PLACE(filch_internal_job, filch_forked, value);
+SAME_PLACE(filch_internal_job, filch_forked, state);
+SAME_PLACE(filch_internal_thread, filch_self, scope);
+static_assert(offsetof(struct filch_self, worker) == 0 &&
+                  offsetof(struct filch_worker, forks) == 0 && FILCH_GUARD_STATE == 3 &&
+                  FILCH_JOB_QUEUED == 0,
+              "the ABI has moved");
 
-FILCH_INLINE void push(struct filch_worker *worker, struct filch_forked *job)
+void filch_internal_fork_watched(void)
+{
+    filch_announce_forks(filch_self.worker);
+}
+
+FILCH_OUTLINE void filch_internal_fork_slowly(filch_job *job)
 {
     struct filch_item entry = {(uintptr_t)job, (uintptr_t)filch_self.scope};
-    filch_deque_put(&worker->forks, entry);
-    if (unlikely(filch_deque_is_watched(&worker->forks)))
-        filch_announce_forks(worker);
-}
-
-FILCH_OUTLINE static void fork_slowly(struct filch_worker *worker, struct filch_forked *job)
-{
-    if (worker && filch_deque_make_room(&worker->forks, 1)) {
-        push(worker, job);
-    } else {
-        job->value = job->fn(job->value);
-        atom_store(&job->state, FILCH_JOB_DONE, relaxed);
-    }
-}
-
-void filch_fork(filch_job *job, filch_fn fn, void *arg)
-{
-    struct filch_forked *forked = (struct filch_forked *)job;
     struct filch_worker *worker = filch_self.worker;
-    forked->fn = fn;
-    forked->value = arg;
-    atomic_init(&forked->state, FILCH_JOB_QUEUED);
-    if (likely(worker && filch_deque_has_room(&worker->forks)))
-        push(worker, forked);
+    if (worker && filch_deque_push(&worker->forks, entry))
+        filch_announce_forks(worker); /* even if it was light: see may_pile_up() in local.c */
     else
-        fork_slowly(worker, forked);
+        filch_run_job(entry);
 }
 
 struct pursuit {
@@ -93,8 +103,9 @@ static void pursue(struct filch_worker *worker, struct filch_forked *job, uintpt
         filch_wait(&wait);
 }
 
-FILCH_OUTLINE static void *join_slowly(struct filch_forked *job)
+FILCH_OUTLINE void *filch_internal_join_slowly(filch_job *storage)
 {
+    struct filch_forked *job = (struct filch_forked *)storage;
     for (uintptr_t state; (state = state_of(job)) != FILCH_JOB_DONE;) {
         struct filch_worker *worker = filch_self.worker;
         struct filch_item newer;
@@ -110,13 +121,10 @@ FILCH_OUTLINE static void *join_slowly(struct filch_forked *job)
     return job->value;
 }
 
-void *filch_join(filch_job *job)
+FILCH_OUTLINE void *filch_internal_join_contended(filch_job *job)
 {
-    struct filch_forked *forked = (struct filch_forked *)job;
-    struct filch_worker *worker = filch_self.worker;
-    /* An empty deque's stale slot may match, but then there is nothing to retract. */
-    if (likely(worker && filch_deque_newest(&worker->forks).key == (uintptr_t)forked &&
-               filch_deque_retract(&worker->forks)))
-        return forked->fn(forked->value);
-    return join_slowly(forked);
+    struct filch_deque *forks = &filch_self.worker->forks;
+    if (filch_deque_finish_retract(forks, atom_load(&forks->bottom, relaxed)))
+        return job->fn(job->value);
+    return filch_internal_join_slowly(job);
 }

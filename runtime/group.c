@@ -52,6 +52,7 @@ static void cancel_members(filch_group *group)
 /* A failure that only follows from a cancellation is not reported. */
 static void fail(struct filch_tally *tally, int error)
 {
+    atom_store(&tally->ever_cancelled, true, seq_cst); /* ORDER(tally) */
     uint64_t word = filch_tally_read(tally);
     do {
         if (word & FILCH_TALLY_CANCELLED)
@@ -132,6 +133,7 @@ void filch_group_cancel(filch_group *group)
     if (!group || group->generation != filch_generation)
         return;
     count_in(group, 1);
+    atom_store(&group->tally.ever_cancelled, true, seq_cst); /* ORDER(tally) */
     set_flags(group, FILCH_TALLY_CANCELLED);
     cancel_members(group);
     filch_tally_finish(&group->tally, 1);

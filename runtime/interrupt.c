@@ -41,7 +41,7 @@ bool filch_task_is_interrupted(const struct filch_scope *task)
         return true;
     const filch_future *box = task->box;
     if (filch_box_tally(box))
-        return filch_tally_read(filch_box_tally(box)) & FILCH_TALLY_CANCELLED;
+        return filch_tally_is_cancelled(filch_box_tally(box));
     return box && (filch_box_state(box) & FILCH_BOX_INTERRUPTED);
 }
 

@@ -23,9 +23,18 @@ static inline void filch_pool_release(filch_pool *pool)
         pool->dispose(pool);
 }
 
+/* The lowest bit of holds says that the pool is closed, and so may be waiting for them. */
+#define FILCH_HOLDS_AWAITED 1
+#define FILCH_HOLD 2
+
+static inline void filch_count_holds(filch_pool *pool, int64_t change)
+{
+    atom_add(&pool->holds, change * FILCH_HOLD, seq_cst); /* ORDER(pool) */
+}
+
 static inline void filch_pool_hold(filch_pool *pool)
 {
-    atom_add(&pool->holds, 1, seq_cst); /* ORDER(pool) */
+    filch_count_holds(pool, 1);
 }
 
 /* The pool may be gone when this returns. */

@@ -20,10 +20,8 @@ void filch_wake_joiners(struct filch_worker *worker)
 
 static bool is_wanted(struct filch_worker *worker, enum filch_work work)
 {
-    uint64_t idle = filch_idle_word(worker->pool);
-    return filch_searchers(idle) ||
-           filch_wants_help(worker->pool, filch_pool_ctl(worker->pool), idle, work) ||
-           filch_state_of(worker->pool) >= FILCH_STOP ||
+    const filch_pool *pool = worker->pool;
+    return filch_wants_help(pool, filch_pool_ctl(pool), filch_idle_word(pool), work) ||
            atom_load(&worker->has_joiners, seq_cst); /* ORDER(watch) */
 }
 
@@ -33,16 +31,22 @@ static bool was_robbed(struct filch_worker *worker)
     return atom_load(&worker->robbed, relaxed) && atom_swap(&worker->robbed, false, relaxed);
 }
 
+/* The searcher that the sleepers rely on may be frozen, and then a long deque must wake one. */
+static bool may_pile_up(const filch_pool *pool, const struct filch_deque *deque)
+{
+    return filch_sleepers(filch_idle_word(pool)) && filch_deque_has_grown(deque);
+}
+
 static void announce(struct filch_worker *worker, struct filch_deque *deque, enum filch_work work)
 {
+    if (filch_deque_length(deque) % FILCH_BACKLOG == FILCH_BACKLOG - 1)
+        filch_wake_regardless(worker->pool);
     if (is_wanted(worker, work)) {
         worker->calm_pushes = 0;
         filch_summon(worker->pool, work);
-        if (filch_deque_length(deque) % FILCH_BACKLOG == FILCH_BACKLOG - 1)
-            filch_wake_regardless(worker->pool);
     } else if (++worker->calm_pushes >= PUSHES_BEFORE_LIGHT) {
         worker->calm_pushes = 0;
-        if (was_robbed(worker))
+        if (was_robbed(worker) || may_pile_up(worker->pool, deque))
             return;
         filch_deque_turn_light(deque);
         /* ORDER(watch): somebody may have seen it fenced just now, and relied on that. */

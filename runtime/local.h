@@ -1,6 +1,6 @@
 /* runtime/local.h: a worker's use of its own deques.
  *
- * A deque is light only while no other worker could come for its entries. Then a push is two
+ * A deque is light only while a push would summon nobody. Then a push is two
  * stores and a load of its own lines, and needs no look at the pool. Whoever goes to sleep, or
  * makes room for another worker, first has every deque fenced: see filch_find_work().
  */

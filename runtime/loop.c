@@ -11,6 +11,7 @@
 #include "runtime/pace.h"
 #include "runtime/pool.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,6 +107,7 @@ static void run_piece(struct range *range)
         loop->body(range->begin, range->end, loop->ctx);
         return;
     }
+    assert(range->acc); /* without one, the loop has failed */
     memcpy(range->acc, loop->identity, loop->size);
     loop->fold(range->begin, range->end, range->acc, loop->ctx);
     if (unlikely(loop->probe_tick))

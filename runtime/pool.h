@@ -38,6 +38,7 @@ struct filch_pool {
     alignas(FILCH_APART) _Atomic(int64_t) references;
     _Atomic(int64_t) holds;
     _Atomic(int) drainers;
+    _Atomic(bool) tidied;
 
     /* Relaxed: these are only reported. */
     alignas(FILCH_APART) _Atomic(uint64_t) rejected;

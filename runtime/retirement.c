@@ -82,7 +82,7 @@ bool filch_try_retire(struct filch_worker *worker)
     filch_event_await(&worker->launched, is_launched, worker, FILCH_FOREVER);
     filch_pool_hold(pool);
     if (!give_up_count(worker)) {
-        atom_sub(&pool->holds, 1, relaxed); /* it still counts as a worker */
+        filch_count_holds(pool, -1); /* it still counts as a worker */
         return false;
     }
     filch_withdraw_place(worker);

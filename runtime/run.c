@@ -126,7 +126,7 @@ static void run_periodic(struct filch_worker *worker, filch_future *box)
 static unsigned run_member(struct filch_worker *worker, filch_future *box, unsigned references)
 {
     struct filch_tally *tally = filch_box_tally(box);
-    if (unlikely(filch_tally_read(tally) & FILCH_TALLY_CANCELLED)) {
+    if (unlikely(filch_tally_is_cancelled(tally))) {
         filch_drop_box(box, references);
         return 0;
     }
@@ -155,19 +155,14 @@ static filch_future *pop_member(struct filch_worker *worker, const struct filch_
     return NULL;
 }
 
-static bool may_go_on(struct filch_worker *worker)
-{
-    return worker->until_look_around-- > 1 &&
-           atom_load(&worker->pool->ctl, relaxed) == worker->calm_ctl;
-}
-
 /* Members that run one after another leave the tally together. Nobody is kept waiting by that, as
  * the group cannot end while the next one runs. */
 static void run_members(struct filch_worker *worker, filch_future *box)
 {
     struct filch_tally *tally = filch_box_tally(box);
     uint64_t finished = run_member(worker, box, 1);
-    while (finished && may_go_on(worker) && (box = pop_member(worker, tally))) {
+    while (finished && filch_may_carry_on(worker, worker->pool) &&
+           (box = pop_member(worker, tally))) {
         if (filch_claim_entry(box, 0, FILCH_FROM_ELSEWHERE, NULL))
             finished += run_member(worker, box, 1);
     }

@@ -5,6 +5,18 @@
 #include "runtime/claim.h"
 #include "runtime/interrupt.h"
 
+FILCH_INLINE bool filch_must_look_around(const struct filch_worker *worker)
+{
+    return atom_load(&worker->counts.tasks, relaxed) >= worker->look_around_at;
+}
+
+/* Whether the worker may take its next task with no look at anything else. Relaxed: a change that
+ * it misses now, it sees a task later. */
+FILCH_INLINE bool filch_may_carry_on(const struct filch_worker *worker, const filch_pool *pool)
+{
+    return !filch_must_look_around(worker) && atom_load(&pool->ctl, relaxed) == worker->calm_ctl;
+}
+
 /* Runs an entry that the worker has taken between tasks, unless it is dead. */
 void filch_run_entry(struct filch_worker *worker, struct filch_item entry,
                      enum filch_origin origin);

@@ -29,7 +29,9 @@ struct filch_self {
     struct filch_spinner spinner;
 };
 
-extern FILCH_THREAD_LOCAL struct filch_self filch_self;
+/* <filch/fork_inline.h> reads the first two fields, under this name. */
+extern FILCH_THREAD_LOCAL struct filch_self filch_self __asm__("filch_internal_self")
+    __attribute__((visibility("default")));
 
 /* How many times fork() lies between the first process and this one. What was made in an earlier
  * generation has lost its threads. */

@@ -19,6 +19,7 @@
 
 static void close_down(filch_pool *pool, filch_state state)
 {
+    atom_or(&pool->holds, FILCH_HOLDS_AWAITED, seq_cst); /* ORDER(pool) */
     filch_ctl_advance(&pool->ctl, state);
     filch_injector_close(&pool->queue.entries);
     filch_queue_wake_submitters(&pool->queue);

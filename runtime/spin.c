@@ -13,21 +13,28 @@ enum {
     SPIN_TIME = 50 * FILCH_MICROSECONDS,
     LONG_SLEEP = 200 * FILCH_MICROSECONDS,
     LONGEST_PAUSE = 16,
+    YIELDS_PER_CHECK = 16,
     MOST_FAILURES = 6
 };
 
-static bool poll_for(filch_condition holds, void *ctx, int64_t deadline)
+static bool poll_for(struct filch_spinner *spinner, filch_condition holds, void *ctx,
+                     int64_t deadline)
 {
     int64_t start = filch_now();
     int64_t end = filch_earlier(start + SPIN_TIME, deadline);
+    /* If it took a yield last time, the two threads may share a CPU. Now and then, check. */
+    bool skips_pausing = spinner->yields_in_a_row % YIELDS_PER_CHECK;
     unsigned pause = 1;
     for (int64_t now = start; now < end; now = filch_now()) {
-        if (now - start >= PAUSING_TIME)
+        bool yields = skips_pausing || now - start >= PAUSING_TIME;
+        if (yields)
             filch_yield();
         else
             filch_pause(pause < LONGEST_PAUSE ? pause++ : pause);
-        if (holds(ctx))
+        if (holds(ctx)) {
+            spinner->yields_in_a_row = yields ? spinner->yields_in_a_row + 1 : 0;
             return true;
+        }
     }
     return false;
 }
@@ -40,7 +47,7 @@ bool filch_spin(struct filch_spinner *spinner, filch_condition holds, void *ctx,
         spinner->skips--;
         return false;
     }
-    if (poll_for(holds, ctx, deadline)) {
+    if (poll_for(spinner, holds, ctx, deadline)) {
         spinner->failures = 0;
         return true;
     }

@@ -6,8 +6,9 @@
 
 /* One thread's experience with one kind of wait. Zero is a good start. */
 struct filch_spinner {
-    uint8_t failures; /* spins in a row that ended in a sleep */
-    uint8_t skips;    /* short waits to sit out before the next spin */
+    uint8_t failures;        /* spins in a row that ended in a sleep */
+    uint8_t skips;           /* short waits to sit out before the next spin */
+    uint8_t yields_in_a_row; /* spins that succeeded only once they yielded */
     bool slept_long;
 };
 

@@ -30,8 +30,14 @@ static enum filch_loot rob(struct filch_worker *thief, struct filch_worker *vict
         loot = FILCH_STOLEN_JOB;
     else if (filch_deque_steal(&victim->tasks, entry))
         loot = FILCH_STOLEN_TASK;
-    if (loot)
+    if (loot) {
         filch_note_theft(thief, victim);
+        int64_t pushes =
+            atom_load(&victim->tasks.bottom, relaxed) + atom_load(&victim->forks.bottom, relaxed);
+        thief->victim_is_adding = victim == thief->victim && pushes > thief->victim_pushes;
+        thief->victim = victim;
+        thief->victim_pushes = pushes;
+    }
     return loot;
 }
 

@@ -15,13 +15,21 @@
 #define FILCH_TALLY_MEMBER (UINT64_C(1) << 36)
 
 struct filch_tally {
-    _Atomic(uint64_t) word;
     void (*fail)(struct filch_tally *tally, int error); /* cancels the other members */
+    _Atomic(bool) ever_cancelled; /* spares members a look at the word, which adders are writing */
+    char apart[FILCH_APART];
+    _Atomic(uint64_t) word;
 };
 
 static inline uint64_t filch_tally_read(const struct filch_tally *tally)
 {
     return atom_load(&tally->word, seq_cst); /* ORDER(tally) */
+}
+
+static inline bool filch_tally_is_cancelled(const struct filch_tally *tally)
+{
+    return atom_load(&tally->ever_cancelled, seq_cst) && /* ORDER(tally) */
+           (filch_tally_read(tally) & FILCH_TALLY_CANCELLED);
 }
 
 /* The group may be gone when this returns. */

@@ -66,7 +66,7 @@ static int arm(filch_future *timer)
         error = filch_ensure_timer_thread(pool);
     if (error) {
         filch_timers_count(pool->timers, -pending);
-        filch_timers_forget(pool);
+        filch_timers_forget(pool, 1);
         filch_box_abandon(timer);
         return error;
     }

@@ -35,9 +35,9 @@ filch_future *filch_timers_collect(struct filch_timers *timers)
     return oldest;
 }
 
-void filch_timers_forget(filch_pool *pool)
+void filch_timers_forget(filch_pool *pool, int64_t count)
 {
-    if (filch_census_kept(filch_timers_count(pool->timers, -FILCH_CENSUS_KEPT)))
+    if (filch_census_kept(filch_timers_count(pool->timers, -count * FILCH_CENSUS_KEPT)))
         return;
     if (filch_self.timed_pool != pool)
         filch_timers_wake(pool->timers);

@@ -15,8 +15,8 @@ filch_future *filch_timers_collect(struct filch_timers *timers);
 
 void filch_timers_wake(struct filch_timers *timers);
 
-/* Takes one timer off the census of those kept. */
-void filch_timers_forget(filch_pool *pool);
+/* Takes timers off the census of those kept. */
+void filch_timers_forget(filch_pool *pool, int64_t count);
 
 /* Waits until the thread has made a round: it has passed on what is due, and dealt with what the
  * pool's state rules out. False at the deadline, or if the thread is stuck in the user's code,

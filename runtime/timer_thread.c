@@ -24,6 +24,7 @@ struct keeper {
     struct filch_timer_heap heap;
     filch_future *deferred; /* those that there was no memory for, oldest first */
     filch_future **deferred_end;
+    int64_t passed; /* dead timers that have yet to be counted */
     uint64_t sequence;
     int64_t last_post;
     int64_t last_activity;
@@ -46,7 +47,7 @@ static void end(struct keeper *keeper, filch_future *timer)
     filch_drop_entry(keeper->pool, filch_boxed_entry(timer), FILCH_FROM_ELSEWHERE);
     atom_bump(&keeper->pool->timers->callouts, 1);
     if (!periodic)
-        filch_timers_forget(keeper->pool);
+        filch_timers_forget(keeper->pool, 1);
 }
 
 /* A pool that is shut down must be able to end without the memory. */
@@ -69,7 +70,7 @@ static void make_due(struct keeper *keeper, filch_future *timer)
     }
     keeper->has_made_due = true;
     if (!periodic)
-        filch_timers_forget(keeper->pool);
+        filch_timers_forget(keeper->pool, 1);
 }
 
 static void fire(struct keeper *keeper, filch_future *timer)
@@ -84,7 +85,7 @@ static void fire(struct keeper *keeper, filch_future *timer)
         atom_bump(&keeper->pool->timers->callouts, 1);
         filch_drop_box(timer, 1);
     }
-    filch_timers_forget(keeper->pool);
+    filch_timers_forget(keeper->pool, 1);
 }
 
 static void receive(struct keeper *keeper, filch_future *timer)
@@ -93,7 +94,8 @@ static void receive(struct keeper *keeper, filch_future *timer)
         timer->sequence = ++keeper->sequence;
     if (filch_box_state(timer) & FILCH_BOX_CLAIMED) {
         filch_heap_remove(&keeper->heap, timer);
-        end(keeper, timer);
+        filch_box_release(timer);
+        keeper->passed++;
     } else if (!filch_timer_may_run(timer)) {
         /* After a stop, the due queue is where filch_shutdown_now() collects them. */
         if (filch_state_of(keeper->pool) >= FILCH_STOP)
@@ -118,6 +120,12 @@ static void receive_all(struct keeper *keeper, filch_future *timer)
         filch_future *next = timer->link;
         receive(keeper, timer);
         timer = next;
+    }
+    /* What passing a dead entry involves (see claim.c), but once for all. */
+    if (keeper->passed) {
+        filch_count_holds(keeper->pool, keeper->passed);
+        filch_timers_forget(keeper->pool, keeper->passed);
+        keeper->passed = 0;
     }
 }
 

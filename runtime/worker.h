@@ -25,7 +25,8 @@ struct filch_worker {
     alignas(FILCH_APART) filch_pool *pool;
     struct filch_scope scope; /* shared by all of its plain tasks */
     filch_ctl calm_ctl;       /* a ctl that asks nothing of this worker */
-    int until_look_around;    /* tasks */
+    uintptr_t careful_keys;   /* an entry with any of these bits is not simply called */
+    uint64_t look_around_at;  /* tasks */
     bool searching;           /* counted as such in the idle word */
     bool vacant;              /* has freed a place in a hand-off queue */
     bool rested;              /* has done no work since it went idle */
@@ -33,7 +34,11 @@ struct filch_worker {
     bool ran_box;             /* since it last checked its distance from a producer */
     uint64_t tasks_when_dry;
     uint64_t head_when_seen;
-    unsigned calm_pushes; /* since anybody showed interest in its deques */
+    unsigned calm_pushes;              /* since anybody showed interest in its deques */
+    const struct filch_worker *victim; /* of its last steal */
+    int64_t victim_pushes;
+    bool victim_is_adding;
+    unsigned shyness; /* its pause after a steal */
     unsigned tour_start;
     unsigned looks_around;
     int64_t took_oldest_at;

@@ -27,6 +27,7 @@ static void begin(struct filch_worker *worker, const filch_thread_factory *facto
     filch_self.local_pool = pool->fifo ? NULL : pool;
     filch_self.name = name;
     filch_scope_enter(&worker->scope, pool, &worker->scope, NULL);
+    worker->careful_keys = pool->hooks_tasks ? UINTPTR_MAX : FILCH_ENTRY_BOXED;
     worker->rested = false;
     worker->spinner = (struct filch_spinner){0};
     atom_store(&worker->active, true, relaxed);

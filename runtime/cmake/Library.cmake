@@ -24,7 +24,7 @@ function(filch_add_library name scope)
   target_include_directories(${name}
     PUBLIC "$<BUILD_INTERFACE:${FILCH_INCLUDE_DIRS}>"
     ${scope} "${filch_SOURCE_DIR}")
-  target_compile_definitions(${name} ${scope} _GNU_SOURCE)
+  target_compile_definitions(${name} ${scope} _GNU_SOURCE FILCH_NO_INLINE)
   # Moving a two-word entry as one vector, just after it was stored as two words, stalls the load.
   target_compile_options(${name} PRIVATE -fno-semantic-interposition -fno-tree-slp-vectorize)
   target_link_libraries(${name} PUBLIC Threads::Threads ${scope} filch::urcu)
@@ -40,14 +40,16 @@ endfunction()
 filch_add_library(filch PRIVATE)
 add_library(filch::filch ALIAS filch)
 
-if(BUILD_SHARED_LIBS)
+# nodelete: threads that have used filch run its destructors, and liburcu's, when they exit, which
+# may be after dlclose(). A plug-in that links the static archive needs it too.
+if(NOT BUILD_SHARED_LIBS)
+  target_link_options(filch INTERFACE LINKER:-z,nodelete)
+else()
   set(version_script "${CMAKE_CURRENT_LIST_DIR}/filch.map")
   set_target_properties(filch PROPERTIES
     VERSION ${filch_VERSION}
     SOVERSION ${filch_VERSION_MAJOR}
     LINK_DEPENDS "${version_script}")
-  # nodelete: threads that have used filch run its destructors, and liburcu's, when they exit,
-  # which may be after dlclose().
   target_link_options(filch PRIVATE
     "LINKER:--version-script=${version_script}" LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 

@@ -243,8 +243,9 @@ FILCH_API int filch_completions_create(filch_completions **queue, filch_pool *po
  * Run fn(arg), and put its future on a completion queue when it settles.
  *
  * The task is admitted to the queue's pool as by filch_submit(). Its future reaches
- * filch_completions_take() exactly once, even if it fails or is cancelled. Unless future is NULL,
- * it receives a second handle, with which to cancel the task or give it a deadline.
+ * filch_completions_take() exactly once, even if it fails or is cancelled: at once, if that is
+ * before it starts. Unless future is NULL, it receives a second handle, with which to cancel the
+ * task or give it a deadline.
  *
  * Ownership: On an error fn never runs, and arg is still yours. On success keep arg valid until
  * the future has settled. The second handle needs a filch_future_release() of its own.
@@ -256,6 +257,19 @@ FILCH_API int filch_completions_create(filch_completions **queue, filch_pool *po
  */
 FILCH_API int filch_completions_submit(filch_completions *queue, filch_fn fn, void *arg,
                                        filch_future **future);
+
+/**
+ * Give a completion queue a task that has its own drop function.
+ *
+ * In all else this is filch_completions_submit().
+ *
+ * Ownership: As for filch_submit_task(). The task has run or been dropped before its future
+ * reaches filch_completions_take().
+ *
+ * Returns: 0, or an error of filch_completions_submit().
+ */
+FILCH_API int filch_completions_submit_task(filch_completions *queue, filch_task task,
+                                            filch_future **future);
 
 /**
  * Take the next settled future from a completion queue.

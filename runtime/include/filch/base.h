@@ -16,7 +16,9 @@
 #define FILCH_VERSION_STRING \
     FILCH_DOTTED_(FILCH_VERSION_MAJOR, FILCH_VERSION_MINOR, FILCH_VERSION_PATCH)
 
-#ifdef __GNUC__
+#if defined(__GNUC__) && !defined(__clang__)
+#define FILCH_API __attribute__((visibility("default"), noplt)) /* one jump less per call */
+#elif defined(__GNUC__)
 #define FILCH_API __attribute__((visibility("default")))
 #else
 #define FILCH_API

@@ -9,7 +9,8 @@ FILCH_BEGIN_DECLS
 /**
  * Mark the running task as failed.
  *
- * The error is any non-zero code of your own. Whoever waits for the task gets FILCH_EFAILED, and
+ * The error is any non-zero code of your own, and is passed on as it is: describe an errno value
+ * with strerror(), not filch_strerror(). Whoever waits for the task gets FILCH_EFAILED, and
  * finds the code in filch_last_failure(). It also reaches the after_execute hook, and is counted
  * in filch_stats. A failure ends a periodic timer, cancels the rest of a group and stops a
  * parallel loop early, but never costs the pool a worker. Outside a task this does nothing.
