@@ -5,6 +5,7 @@
  * are checked as they are there. Afterwards no block, mapping or descriptor may be left.
  * The options are those of stress/harness.h. A round is a whole sweep, and its seed picks the run.
  */
+#include "deques/platform.h"
 #include "faults/intercept.h"
 #include "property/world.h"
 #include "runtime/blocks.h"
@@ -159,6 +160,17 @@ static int count_descriptors(void)
     return count;
 }
 
+/* Takes the mappings that the library keeps for reuse, by asking until it needs a new one. */
+static int count_kept_mappings(void)
+{
+    plan = (struct plan){.resource = MEMORY, .first_failure = requests + 1};
+    armed = true;
+    int count = 0;
+    while (filch_pages_map(1))
+        count++;
+    return count;
+}
+
 /* Returns whether the run reached its failure. */
 static bool run_and_check_for_leaks(void)
 {
@@ -168,10 +180,12 @@ static bool run_and_check_for_leaks(void)
     struct background runner;
     background_start(&runner, run, NULL);
     background_join(&runner);
+    bool reached = requests >= plan.first_failure;
     filch_blocks_trim();
-    REQUIRE_EQ(intercept_outstanding() - watches, blocks);
+    int kept = watches + count_kept_mappings();
+    REQUIRE_EQ(intercept_outstanding() - kept, blocks);
     REQUIRE_EQ(count_descriptors(), descriptors);
-    return requests >= plan.first_failure;
+    return reached;
 }
 
 /* In a process of its own, so that no run finds what an earlier one has allocated. */
