@@ -15,11 +15,7 @@
 
 enum {
     BATCH = 64,
-    WORTH_STEALING = 1000, /* ns */
-    LONGEST_SHYNESS = 248, /* pauses */
     BOXES_AHEAD = 12,
-    CLEARANCE = 384, /* slots */
-    CLEARING_PAUSE = 64,
     SMALLEST_BATCHED_BOUND = 1024,
     TASKS_PER_LOOK_AROUND = 31
 };
@@ -42,7 +38,7 @@ FILCH_INLINE void run(struct filch_worker *worker, struct filch_item entry,
     if (unlikely(worker->searching || worker->vacant))
         engage(worker, origin);
     if (unlikely(entry.key & worker->careful_keys)) {
-        worker->ran_box |= filch_entry_is_boxed(entry);
+        worker->distance.ran_box |= filch_entry_is_boxed(entry);
         filch_run_entry(worker, entry, origin);
         return;
     }
@@ -126,21 +122,14 @@ static void run_loot(struct filch_worker *worker, enum filch_loot loot, struct f
     }
 }
 
-/* A steal costs a busy victim some cache misses. If the loot was not worth those, the thief stays
- * away for longer each time, until the victim has enough to share in bulk. */
 static bool run_stolen(struct filch_worker *worker)
 {
     struct filch_item entry = {0, 0};
     enum filch_loot loot = filch_steal(worker, &entry);
     if (!loot)
         return false;
-    int64_t start = worker->victim_is_adding ? filch_now() : 0;
     run_loot(worker, loot, entry);
-    if (!start || filch_now() - start > WORTH_STEALING || !filch_deque_is_empty(&worker->tasks))
-        worker->shyness = 0;
-    else if (worker->shyness < LONGEST_SHYNESS)
-        worker->shyness = 2 * worker->shyness + 8;
-    filch_pause(worker->shyness);
+    filch_keep_clear_of_victim(&worker->distance, !filch_deque_is_empty(&worker->tasks));
     return true;
 }
 
@@ -180,32 +169,12 @@ static void relieve_the_stuck(struct filch_worker *worker)
     run_loot(worker, loot, entry);
 }
 
-/* A worker just behind a fast producer prefetches the lines that the producer is about to write,
- * and both slow down. So it drops back, for as long as the producer keeps going. With boxes the
- * worker is the slower one, and must not wait. */
-static void keep_clear_of_producer(struct filch_worker *worker)
-{
-    struct filch_injector *entries = &worker->pool->queue.entries;
-    uint64_t head = filch_injector_head(entries);
-    bool is_streaming = head - worker->head_when_seen >= CLEARANCE / 4 && !worker->ran_box;
-    worker->head_when_seen = head;
-    worker->ran_box = false;
-    if (!is_streaming || filch_injector_peek(entries, CLEARANCE))
-        return;
-    uint64_t tail = filch_injector_tail(entries);
-    for (uint64_t gain = CLEARANCE; gain >= CLEARANCE / 16 && tail - head < 2 * CLEARANCE;) {
-        filch_pause(CLEARING_PAUSE);
-        gain = filch_injector_tail(entries) - tail;
-        tail += gain;
-    }
-}
-
 /* Runs one task at most, so that the pool's state is checked before the next. */
 static void look_around(struct filch_worker *worker)
 {
     unsigned turn = worker->looks_around++ % 8;
     if (turn == 0)
-        keep_clear_of_producer(worker);
+        filch_keep_clear_of_producer(&worker->distance, &worker->pool->queue.entries);
     if (turn == 1)
         run_own_oldest(worker);
     else if (turn == 5)

@@ -9,10 +9,6 @@
 #include "runtime/trim.h"
 #include "runtime/wait.h"
 
-enum {
-    LONGEST_PAUSE = 128
-};
-
 /* Whether a worker that is awake, or would be one more, is allowed to take work. */
 static bool may_work(const filch_pool *pool, bool is_awake)
 {
@@ -43,17 +39,6 @@ static bool sees_work_or_end(void *ctx)
 {
     struct filch_worker *worker = (struct filch_worker *)ctx;
     return sees_work(worker) || has_ended(worker->pool);
-}
-
-/* A worker on the heels of a fast producer fights it for every cache line. So it pauses for longer
- * the more tasks it has just run. That grows only while they arrive faster than it pauses. */
-static void keep_distance(struct filch_worker *worker)
-{
-    uint64_t tasks = atom_load(&worker->counts.tasks, relaxed);
-    uint64_t streak = tasks - worker->tasks_when_dry;
-    worker->tasks_when_dry = tasks;
-    if (streak > 1)
-        filch_pause(streak < LONGEST_PAUSE / 2 ? 2 * (unsigned)streak : LONGEST_PAUSE);
 }
 
 static bool search(struct filch_worker *worker)
@@ -125,7 +110,7 @@ bool filch_await_work(struct filch_worker *worker)
     filch_start_searching(worker);
     atom_store(&worker->active, false, relaxed);
     filch_count_unbusy(worker->pool);
-    keep_distance(worker);
+    filch_let_queue_fill(&worker->distance, atom_load(&worker->counts.tasks, relaxed));
     if (!sees_work_allowed(worker) && !search(worker) && !rest(worker))
         return false;
     filch_count_busy(worker->pool);

@@ -32,11 +32,9 @@ static enum filch_loot rob(struct filch_worker *thief, struct filch_worker *vict
         loot = FILCH_STOLEN_TASK;
     if (loot) {
         filch_note_theft(thief, victim);
-        int64_t pushes =
-            atom_load(&victim->tasks.bottom, relaxed) + atom_load(&victim->forks.bottom, relaxed);
-        thief->victim_is_adding = victim == thief->victim && pushes > thief->victim_pushes;
-        thief->victim = victim;
-        thief->victim_pushes = pushes;
+        filch_note_victim(&thief->distance, victim,
+                          atom_load(&victim->tasks.bottom, relaxed) +
+                              atom_load(&victim->forks.bottom, relaxed));
     }
     return loot;
 }

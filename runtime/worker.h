@@ -8,6 +8,7 @@
 
 #include "deques/chase_lev.h"
 #include "runtime/ctl.h"
+#include "runtime/distance.h"
 #include "runtime/self.h"
 
 /* Written by the worker alone. Relaxed: they are only reported. */
@@ -21,34 +22,34 @@ struct filch_worker {
     struct filch_deque forks;
     struct filch_deque tasks;
 
-    /* The worker's own. */
+    /* The worker's own: for each task. */
     alignas(FILCH_APART) filch_pool *pool;
     struct filch_scope scope; /* shared by all of its plain tasks */
     filch_ctl calm_ctl;       /* a ctl that asks nothing of this worker */
     uintptr_t careful_keys;   /* an entry with any of these bits is not simply called */
-    uint64_t look_around_at;  /* tasks */
+    uint64_t look_around_at;  /* a count of tasks */
     bool searching;           /* counted as such in the idle word */
     bool vacant;              /* has freed a place in a hand-off queue */
-    bool rested;              /* has done no work since it went idle */
-    bool timers_wait;         /* a periodic timer has run, so other work goes next */
-    bool ran_box;             /* since it last checked its distance from a producer */
-    uint64_t tasks_when_dry;
-    uint64_t head_when_seen;
-    unsigned calm_pushes;              /* since anybody showed interest in its deques */
-    const struct filch_worker *victim; /* of its last steal */
-    int64_t victim_pushes;
-    bool victim_is_adding;
-    unsigned shyness; /* its pause after a steal */
-    unsigned tour_start;
+
+    /* For taking turns, and sharing. */
+    bool timers_wait; /* a periodic timer has run, so other work goes next */
     unsigned looks_around;
     int64_t took_oldest_at;
     int64_t relieved_at;
+    unsigned calm_pushes; /* since anybody showed interest in its deques */
+    unsigned tour_start;
+    struct filch_distance distance;
+
+    /* For idling. */
+    bool rested; /* has done no work since it went idle */
     int64_t idle_since;
     int64_t keep_alive; /* the shortest since it went idle */
     int64_t trim_at;
     struct filch_spinner spinner;
+
     struct filch_item first_task; /* none if the key is 0 */
 
+    /* For stats.c. */
     struct filch_worker_counts counts;
     struct filch_worker_counts counts_at_birth;
     _Atomic(uint64_t) parks;
