@@ -14,7 +14,8 @@ endif()
 add_library(model_settings INTERFACE)
 target_include_directories(model_settings BEFORE INTERFACE shim ${FILCH_INCLUDE_DIRS})
 target_include_directories(model_settings SYSTEM INTERFACE "${FILCH_URCU_INCLUDE_DIR}")
-target_compile_definitions(model_settings INTERFACE
+# FILCH_NO_INLINE picks the library's copy of fork and join, which has the checker's atomics.
+target_compile_definitions(model_settings INTERFACE FILCH_NO_INLINE
   FILCH_DEQUE_FIRST_SIZE=2 FILCH_DEQUE_PATIENCE=1
   FILCH_SEGMENT_SLOTS=2 FILCH_INJECTOR_PATIENCE=1 FILCH_EVENT_BITS=1)
 # Sites are named by their path in the checkout. Fortified builds refuse a longjmp() to a fiber.

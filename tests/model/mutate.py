@@ -19,7 +19,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 
 # The files whose orders the scenarios answer for. The heavy fence's site is in host.c.
 MODELLED = re.compile(
-    r"deques/|tests/model/checker/host\.c"
+    r"deques/|runtime/include/|tests/model/checker/host\.c"
     r"|runtime/(activity|admission|birth|box|claim|crew|ctl|enqueue|event|fork|future|idle|job"
     r"|lifetime|local|pool|retirement|shutdown|sleepers|summon)\.[ch]"
 )

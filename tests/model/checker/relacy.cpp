@@ -11,6 +11,16 @@
 #include "tests/model/checker/relacy.h"
 
 #include <climits>
+
+/* Relacy remembers three stores to an object, too few for two pops of a deque. */
+#define atomic_history_size default_history_size
+#include <relacy/base.hpp>
+#undef atomic_history_size
+namespace rl
+{
+const size_t atomic_history_size = 6;
+}
+
 #include <relacy/relacy.hpp>
 
 #undef new

@@ -161,6 +161,35 @@ SCENARIO(deque_grow_and_shrink)
     play(moves, sizeof moves / sizeof *moves, collect);
 }
 
+/* What the owner has popped, even while light, must not be stolen by a thief with an old view. */
+SCENARIO(deque_answers_thief)
+{
+    struct world *world = create_world();
+    push(world);
+    push(world);
+    if (model_choose(4))
+        turn_light(world);
+    int thief = model_spawn(steal, world);
+    pop(world);
+    pop(world);
+    model_join(thief);
+    destroy_world(world);
+}
+
+/* The first ring is filled again while a thief's claim on it may be the latest news. */
+SCENARIO(deque_returns_to_first_ring)
+{
+    struct world *world = create_world();
+    push_three(world);
+    int thief = model_spawn(steal, world);
+    while (!filch_deque_is_empty(&world->deque) && model_choose(8))
+        filch_yield();
+    filch_deque_shrink(&world->deque);
+    push_three(world);
+    model_join(thief);
+    destroy_world(world);
+}
+
 static void *watch(void *arg)
 {
     struct world *world = arg;

@@ -17,6 +17,9 @@ enum {
 struct world {
     struct filch_injector queue;
     struct parcel parcels[PARTIES][MOST_SENT];
+    _Atomic(bool) flag;
+    bool saw_flag;
+    bool saw_closed;
 };
 
 struct party {
@@ -60,6 +63,13 @@ static void take_batch(struct party *party)
         receive_in_order(party, items[i]);
 }
 
+static void take_one(struct party *party)
+{
+    struct filch_item item;
+    if (filch_injector_take_one(&party->world->queue, &item))
+        receive_in_order(party, item);
+}
+
 static void *produce(void *party)
 {
     for (int i = 1 + model_choose(4); i > 0; i--)
@@ -70,8 +80,11 @@ static void *produce(void *party)
 static void *consume(void *party)
 {
     for (int i = 1 + model_choose(5); i > 0; i--) {
-        if (model_choose(3))
+        int way = model_choose(3);
+        if (way == 0)
             pop(party);
+        else if (way == 1)
+            take_one(party);
         else
             take_batch(party);
     }
@@ -82,7 +95,10 @@ static void *churn(void *party)
 {
     for (int i = 1 + model_choose(5); i > 0; i--) {
         push(party);
-        pop(party);
+        if (model_choose(2))
+            pop(party);
+        else
+            take_one(party);
     }
     return NULL;
 }
@@ -102,7 +118,7 @@ static void *burst_and_trim(void *arg)
 static void *abandon(void *arg)
 {
     struct filch_injector *queue = &((struct party *)arg)->world->queue;
-    for (int i = 1 + model_choose(2); i > 0; i--) {
+    for (int i = 1 + model_choose(4); i > 0; i--) {
         struct filch_place place;
         if (filch_injector_reserve(queue, FILCH_NO_LIMIT, &place) == 0)
             filch_injector_abandon(queue, place);
@@ -201,6 +217,30 @@ SCENARIO(injector_removal)
 {
     check_and_destroy(
         play((role[PARTIES]){remove_some, churn, model_choose(2) ? churn : remove_some}));
+}
+
+static void *close_and_look(void *arg)
+{
+    struct world *world = ((struct party *)arg)->world;
+    filch_injector_close(&world->queue);
+    world->saw_flag = atom_load(&world->flag, seq_cst);
+    return NULL;
+}
+
+static void *flag_and_look(void *arg)
+{
+    struct world *world = ((struct party *)arg)->world;
+    atom_store(&world->flag, true, seq_cst);
+    world->saw_closed = filch_injector_is_closed(&world->queue);
+    return NULL;
+}
+
+/* ORDER(position), for the closed bit. */
+SCENARIO(injector_close_is_in_total_order)
+{
+    struct world *world = play((role[PARTIES]){close_and_look, flag_and_look});
+    CHECK(world->saw_flag || world->saw_closed);
+    check_and_destroy(world);
 }
 
 /* With no consumer, those who abandon their slots must leave no hole behind. */

@@ -4,7 +4,9 @@
  */
 #include "tests/model/scenarios/pools.h"
 
+#include "runtime/crew.h"
 #include "runtime/event.h"
+#include "runtime/sleepers.h"
 
 #include <stdlib.h>
 
@@ -39,6 +41,45 @@ SCENARIO(event_notify_meets_waiter)
     for (int i = 0; i < 3; i++)
         model_join(threads[i]);
     free(flags);
+}
+
+/* ---- One sleeper ---- */
+
+struct bedroom {
+    struct filch_worker *worker;
+    _Atomic(bool) morning;
+};
+
+static void *sleep_until_morning(void *arg)
+{
+    struct bedroom *bedroom = arg;
+    for (bool is_morning = false; !is_morning;) {
+        filch_lie_down(bedroom->worker);
+        is_morning = is_set(&bedroom->morning);
+        if (!is_morning)
+            filch_sleep_until_woken(bedroom->worker, FILCH_FOREVER);
+        filch_get_up(bedroom->worker);
+    }
+    return NULL;
+}
+
+SCENARIO(alarm_meets_sleeper)
+{
+    filch_config config = any_config(0, 1);
+    filch_pool *pool = create_pool(&config);
+    struct bedroom bedroom = {filch_crew_hire(pool->crew, &pool->garbage), false};
+    bedroom.worker->pool = pool;
+    filch_count_idle(pool, FILCH_SEARCHER);
+    int sleeper = model_spawn(sleep_until_morning, &bedroom);
+
+    filch_count_idle(pool, FILCH_SEARCHER);
+    if (model_choose(2) || !filch_wake_one(pool))
+        filch_count_idle(pool, -FILCH_SEARCHER);
+    atom_store(&bedroom.morning, true, seq_cst);
+    filch_wake_all(pool);
+    model_join(sleeper);
+    CHECK(filch_idle_word(pool) == FILCH_SEARCHER);
+    CHECK(filch_pool_destroy(pool) == 0);
 }
 
 /* ---- Workers ---- */
