@@ -2,6 +2,7 @@
  *
  * Every access states its order. One that is not relaxed carries a tag, ORDER(name), which its
  * partner carries too; the first comment to use a tag says what the pair protects.
+ * Where tests/model cannot show that an order is needed, a KEPT comment says why it stays.
  */
 #ifndef FILCH_DEQUES_ATOMICS_H
 #define FILCH_DEQUES_ATOMICS_H

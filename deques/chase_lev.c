@@ -86,6 +86,7 @@ bool filch_deque_retract_last(struct filch_deque *deque, int64_t index)
 {
     int64_t top = index;
     bool won = atom_cas(&deque->top, &top, index + 1, seq_cst); /* ORDER(last) */
+    /* KEPT: a thief that reads it loses its CAS, but every store of bottom is a release. */
     atom_store(&deque->bottom, index + 1, release);             /* ORDER(push) */
     return won;
 }
@@ -134,12 +135,14 @@ void filch_deque_watch(struct filch_deque *deque)
     }
     filch_heavy_fence(); /* ORDER(ask) */
     /* ORDER(answer). If the deque has turned light again, this fence was too early, and the
-     * count in the guard makes the CAS fail. */
+     * count in the guard makes the CAS fail.
+     * KEPT: if it fails, it is a load of the answer, like those above. */
     atom_cas(&deque->guard, &asked, asked | FILCH_GUARD_FENCED, acq_rel);
 }
 
 static struct filch_item read_as_thief(struct filch_deque *deque, int64_t index)
 {
+    /* KEPT: the first ring needs no publishing, but every thief acquires the ring. */
     if (atom_load(&deque->ring, acquire) == &deque->first) /* ORDER(ring) */
         return filch_slot_read(&deque->first_slots[index & (FILCH_DEQUE_FIRST_SIZE - 1)]);
     filch_reclaim_read_begin();

@@ -154,6 +154,7 @@ int filch_injector_reserve(struct filch_injector *queue, uint64_t limit, struct 
         uint64_t position = filch_injector_tail(queue);
         if (position >= limit)
             return -EAGAIN;
+        /* KEPT: reading tail has ordered it already, but every link is acquired. */
         filch_link link = atom_load(&queue->tail_link, acquire); /* ORDER(link) */
         if (comes_just_before(link, position)) {
             if (!advance_tail_link(queue, link))
@@ -321,7 +322,7 @@ static struct filch_segment *pin_next(struct filch_injector *queue, struct filch
                                       uint64_t *position)
 {
     if (before) {
-        /* ORDER(link) */
+        /* ORDER(link). KEPT: reading tail has ordered it already, but every link is acquired. */
         struct filch_segment *next = filch_link_segment(atom_load(&before->next, acquire));
         filch_segment_unpin(&queue->store, before);
         if (filch_segment_pin(next)) {
@@ -354,7 +355,8 @@ static bool offer_slot(struct filch_injector *queue, struct filch_slot *slot,
 void filch_injector_remove(struct filch_injector *queue, const struct filch_removal *removal)
 {
     /* From here on, a consumer that does not claim its slots cannot move head. The flag stays, as
-     * clearing it would let such a consumer's stale CAS succeed. */
+     * clearing it would let such a consumer's stale CAS succeed.
+     * KEPT: atomicity would do, but every change of head is in the total order. */
     atom_or(&queue->head, FILCH_HEAD_CAREFUL, seq_cst); /* ORDER(position) */
     pass_leading_holes(queue);
     uint64_t end = filch_injector_tail(queue);

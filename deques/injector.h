@@ -170,6 +170,7 @@ FILCH_INLINE uintptr_t filch_injector_peek(const struct filch_injector *queue, s
 /* filch_injector_take() for one item, with its common case inline. */
 FILCH_INLINE bool filch_injector_take_one(struct filch_injector *queue, struct filch_item *item)
 {
+    /* KEPT: the CAS would catch a stale head, but this mirrors find_head(). */
     uint64_t head = atom_load(&queue->head, seq_cst);        /* ORDER(consumed) */
     filch_link link = atom_load(&queue->head_link, acquire); /* ORDER(link) */
     uint64_t position = head / FILCH_POSITION_STEP;

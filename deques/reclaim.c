@@ -93,5 +93,6 @@ void filch_garbage_collect(struct filch_garbage *garbage)
 
 void filch_garbage_free(struct filch_garbage *garbage)
 {
+    /* KEPT: it asks nothing of how the caller knows that the others have left. */
     free_blocks(atom_swap(&garbage->newest, NULL, acquire)); /* ORDER(garbage) */
 }

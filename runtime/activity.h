@@ -13,11 +13,13 @@
 
 static inline int filch_busy_workers(const filch_pool *pool)
 {
+    /* KEPT: only reported, but no access to the word is weaker. */
     return (int)(atom_load(&pool->busy, seq_cst) % FILCH_BUSY_SPELL); /* ORDER(pool) */
 }
 
 static inline void filch_count_busy(filch_pool *pool)
 {
+    /* KEPT: the claim that follows would publish it, but no access to the word is weaker. */
     atom_add(&pool->busy, FILCH_BUSY_SPELL + 1, seq_cst); /* ORDER(pool) */
 }
 
@@ -36,6 +38,7 @@ static inline void filch_count_unbusy(filch_pool *pool)
 static inline bool filch_is_quiet(const filch_pool *pool)
 {
     uint64_t busy = atom_load(&pool->busy, seq_cst); /* ORDER(pool) */
+    /* KEPT: the second look must follow those at the queues, whatever their order. */
     return busy % FILCH_BUSY_SPELL == 0 && !filch_has_queued(pool) &&
            atom_load(&pool->busy, seq_cst) == busy;
 }

@@ -17,6 +17,7 @@ bool filch_reserve_worker(filch_pool *pool, int limit, filch_state latest)
         int workers = filch_ctl_workers(ctl);
         if (workers >= limit || workers == FILCH_MAX_THREADS || filch_ctl_state(ctl) > latest)
             return false;
+        /* KEPT: later changes would publish it, but no change of a head count is weaker. */
     } while (!atom_cas(&pool->ctl, &ctl, ctl + FILCH_CTL_WORKER, seq_cst)); /* ORDER(pool) */
     return true;
 }

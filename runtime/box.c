@@ -66,7 +66,8 @@ void filch_box_attach(filch_future *box, struct filch_callback *callback)
     callback->next = atom_load(&box->callbacks, relaxed);
     while (!atom_cas(&box->callbacks, &callback->next, callback, release)) /* ORDER(callback) */
         continue;
-    /* ORDER(settle): either the settler sees the flag and so the callback, or we see SETTLED. */
+    /* ORDER(settle): either the settler sees the flag and so the callback, or we see SETTLED.
+     * KEPT: without the release, the settler's swap could precede the push above. */
     if (atom_or(&box->state, FILCH_BOX_CALLBACKS, acq_rel) & FILCH_BOX_SETTLED)
         consume_callbacks(box, true);
     filch_box_release(box);

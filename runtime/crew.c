@@ -102,6 +102,7 @@ struct filch_worker *filch_crew_hire(struct filch_crew *crew, struct filch_garba
         if (!worker)
             worker = create_record(rank, seat, garbage);
         if (!worker)
+            /* KEPT: it frees a seat, as filch_crew_dismiss() does. */
             atom_and(&rank->employed, ~(UINT64_C(1) << seat), seq_cst);
         return worker;
     }
@@ -124,6 +125,7 @@ static uint64_t select_seats(const struct filch_rank *rank, enum filch_who who)
     if (who == FILCH_EVERY_RECORD)
         return UINT64_MAX;
     uint64_t asleep = atom_load(&rank->asleep, seq_cst);
+    /* KEPT: a sleeper must see a worker that was hired before it lay down. */
     return who == FILCH_ASLEEP ? asleep : atom_load(&rank->employed, seq_cst) & ~asleep;
 }
 
@@ -134,6 +136,7 @@ struct filch_worker *filch_tour_next(struct filch_tour *tour)
             if (tour->ranks_seen == tour->ranks)
                 return NULL;
             unsigned index = (tour->start / RANK_SIZE + tour->ranks_seen++) % tour->ranks;
+            /* KEPT: rank_count has published it already, but every rank is acquired. */
             tour->rank = atom_load(&tour->crew->ranks[index], seq_cst);
             tour->left = select_seats(tour->rank, tour->who);
         }

@@ -62,6 +62,7 @@ FILCH_INLINE filch_ctl filch_ctl_resized(filch_ctl ctl, int core, int max)
 /* Moves the state on to `state`, unless it is there or further already. */
 static inline void filch_ctl_advance(_Atomic(filch_ctl) *word, filch_state state)
 {
+    /* KEPT: a caller that finds the state advanced must come after that change. */
     filch_ctl ctl = atom_load(word, seq_cst); /* ORDER(pool) */
     while (filch_ctl_state(ctl) < state &&
            !atom_cas(word, &ctl, (ctl & ~FILCH_CTL_STATE) | state, seq_cst)) /* ORDER(pool) */

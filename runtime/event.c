@@ -35,7 +35,8 @@ void filch_event_notify(const void *key)
 {
     _Atomic(uint32_t) *count = count_for(key);
     uint32_t seen = atom_load(count, seq_cst); /* ORDER(event) */
-    /* If the CAS fails, another notifier has won it and wakes the same sleepers. */
+    /* If the CAS fails, another notifier has won it and wakes the same sleepers.
+     * KEPT: the count must change before the kernel looks for sleepers. */
     if ((seen & WAITED) && atom_cas(count, &seen, seen + 1, seq_cst)) /* ORDER(event) */
         filch_futex_wake(count);
 }

@@ -30,7 +30,7 @@ static bool begin_tidying(filch_pool *pool)
     while (filch_ctl_state(ctl) < FILCH_TIDYING) {
         if (!is_finished(pool, ctl))
             return false;
-        /* ORDER(pool) */
+        /* ORDER(pool). KEPT: it must precede the second look at the holds. */
         if (atom_cas(&pool->ctl, &ctl, (ctl & ~FILCH_CTL_STATE) | FILCH_TIDYING, seq_cst))
             break;
     }

@@ -13,6 +13,7 @@ enum {
 void filch_wake_joiners(struct filch_worker *worker)
 {
     if (atom_load(&worker->has_joiners, seq_cst)) { /* ORDER(watch), ORDER(event) */
+        /* KEPT: a weaker store could land after the notice, and wipe out a new request. */
         atom_store(&worker->has_joiners, false, seq_cst);
         filch_event_notify(worker);
     }

@@ -70,7 +70,7 @@ static bool give_up_count(struct filch_worker *worker)
         if (!filch_has_passed(filch_retirement_time(worker, ctl)))
             return false;
         last = filch_ctl_alive(ctl) == 1;
-        /* ORDER(pool) */
+        /* ORDER(pool). KEPT: the last worker's look at the queues must follow it. */
     } while (!atom_cas(&pool->ctl, &ctl, ctl - FILCH_CTL_ALIVE - (last ? 0 : FILCH_CTL_WORKER),
                        seq_cst));
     return !last || leave_as_last(pool);

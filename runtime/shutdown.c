@@ -19,6 +19,7 @@
 
 static void close_down(filch_pool *pool, filch_state state)
 {
+    /* KEPT: atomicity would do, but no change of the holds is weaker. */
     atom_or(&pool->holds, FILCH_HOLDS_AWAITED, seq_cst); /* ORDER(pool) */
     filch_ctl_advance(&pool->ctl, state);
     filch_injector_close(&pool->queue.entries);
@@ -126,6 +127,7 @@ int filch_shutdown_now(filch_pool *pool, filch_task **pending, size_t *count)
     struct harvest harvest = {.pool = pool, .hands_back = pending != NULL};
     filch_pool_retain(pool);
     filch_pool_hold(pool);
+    /* KEPT: in a pool that has stopped already, no change of state publishes it. */
     atom_add(&pool->drainers, 1, seq_cst); /* ORDER(pool) */
     close_down(pool, FILCH_STOP);
     filch_deliver_interrupts(pool);

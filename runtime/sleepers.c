@@ -11,11 +11,13 @@
 
 static bool clear_bit(struct filch_worker *worker)
 {
+    /* KEPT: the idle word orders it too, but no access to the bits is weaker. */
     return atom_and(worker->asleep, ~worker->bit, seq_cst) & worker->bit; /* ORDER(pool) */
 }
 
 static bool has_bit(const struct filch_worker *worker)
 {
+    /* KEPT: the alarm orders it too, but no access to the bits is weaker. */
     return atom_load(worker->asleep, seq_cst) & worker->bit; /* ORDER(pool) */
 }
 
@@ -25,6 +27,7 @@ static bool sound_alarm(struct filch_worker *worker)
     /* ORDER(alarm): the waker sets the alarm and reads in_bed. The sleeper sets in_bed and reads
      * the alarm. So it either stays up or gets the wake, and then sees why. */
     bool was_silent = !atom_swap(&worker->alarm, 1, seq_cst);
+    /* KEPT: the two swaps of the alarm order it too, but the argument is simpler so. */
     if (atom_load(&worker->in_bed, seq_cst))
         filch_futex_wake(&worker->alarm);
     return was_silent;
@@ -50,8 +53,9 @@ int64_t filch_sleep_until_woken(struct filch_worker *worker, int64_t deadline)
         return 0;
     atom_bump(&worker->parks, 1);
     atom_bump(&worker->parked_time, 1 - 2 * start);
+    /* KEPT: as in sound_alarm(). */
     atom_store(&worker->in_bed, true, seq_cst); /* ORDER(alarm) */
-    /* ORDER(alarm) */
+    /* ORDER(alarm). KEPT: it must follow the store of in_bed. */
     while (!atom_swap(&worker->alarm, 0, seq_cst) && has_bit(worker) && !filch_has_passed(deadline))
         filch_futex_wait(&worker->alarm, 0, deadline);
     atom_store(&worker->in_bed, false, relaxed);

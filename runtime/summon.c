@@ -57,6 +57,7 @@ void filch_summon(filch_pool *pool, enum filch_work work)
         filch_ctl ctl = filch_pool_ctl(pool);
         if (!filch_wants_help(pool, ctl, idle, work))
             return;
+        /* KEPT: the look for a sleeper, or for work, must follow it. */
         if (!atom_cas(&pool->idle, &idle, idle + FILCH_SEARCHER, seq_cst)) /* ORDER(pool) */
             continue;
         if (filch_sleepers(idle) ? filch_wake_one(pool)
