@@ -7,6 +7,7 @@
  */
 #include "deques/platform.h"
 #include "faults/intercept.h"
+#include "property/shake.h"
 #include "property/world.h"
 #include "runtime/blocks.h"
 #include "runtime/interrupt.h"
@@ -240,6 +241,7 @@ int main(int argc, char **argv)
 {
     const struct scenario scenarios[] = {SCENARIO(no_memory), SCENARIO(no_thread),
                                          SCENARIO(no_descriptor)};
+    shake_set(0, 0);
     filch_cpu_count(); /* its first call frees what getline() allocated, unseen by the wrappers */
     int status = stress_main(argc, argv, scenarios, COUNT_OF(scenarios));
     if (status == 0)

@@ -26,3 +26,11 @@ set_tests_properties(property property_unshaken PROPERTIES LABELS stress TIMEOUT
 
 add_test(NAME property_soak COMMAND property --tasks 1000000000 --seconds 1200)
 set_tests_properties(property_soak PROPERTIES LABELS long TIMEOUT 7200)
+
+# The stress programs aim at particular races, which the delays widen.
+foreach(name IN ITEMS lifetimes shutdown wakeups)
+  add_executable(shaken_${name} ../stress/${name}.c)
+  target_link_libraries(shaken_${name} PRIVATE filch_shaken filch_stress_harness)
+  add_test(NAME shaken_${name} COMMAND shaken_${name} --seconds 0.2)
+  set_tests_properties(shaken_${name} PROPERTIES LABELS stress TIMEOUT 120)
+endforeach()

@@ -46,6 +46,16 @@ static void drive(void *ctx, struct rng *rng)
     }
 }
 
+/* With one move at a time, no later one can make up for a lost wake-up. */
+static void drive_patiently(const struct game *game, struct rng *rng)
+{
+    while (filch_now() < game->deadline && PEEK(game->world->used) < MOST_TICKETS / 4) {
+        make_random_move(game->world, rng, 1, false);
+        world_rest(game->world);
+        jitter(rng, 200 * FILCH_MICROSECONDS);
+    }
+}
+
 static int64_t moves_round(struct rng *rng)
 {
     filch_config config = random_config(rng);
@@ -54,6 +64,10 @@ static int64_t moves_round(struct rng *rng)
                         .moves = 2 << rng_below(rng, 8),
                         .deadline = filch_now() + ROUND_TIME,
                         .shuts_down = rng_one_in(rng, 3)};
+    if (rng_one_in(rng, 6)) {
+        drive_patiently(&game, rng);
+        return world_close(game.world, rng);
+    }
     struct crew crew;
     crew_start(&crew, 1 + rng_below(rng, MAX_CREW), rng, drive, &game);
     crew_join(&crew);

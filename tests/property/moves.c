@@ -240,7 +240,7 @@ static void invoke_all(struct world *world, struct rng *rng, int depth)
     size_t count = make_tasks(world, rng, depth, tasks);
     int64_t timeout = rng_one_in(rng, 3) ? short_time(rng) : FILCH_FOREVER;
     /* A wait for room that runs out is counted as a rejection, but not reported. */
-    world_note_policy(world, timeout == FILCH_FOREVER ? FILCH_BLOCK : FILCH_DISCARD);
+    COUNT(world->maybe_refused, timeout != FILCH_FOREVER);
     bool admitted =
         world_admitted(world, filch_invoke_all(world->pool, tasks, count, timeout, futures));
     require_ended(world, tasks, count);
@@ -259,6 +259,7 @@ static void invoke_any(struct world *world, struct rng *rng, int depth)
     void *result = NULL;
     int code = filch_invoke_any(world->pool, tasks, count, FILCH_FOREVER, &result);
     require_ended(world, tasks, count);
+    COUNT(world->maybe_refused, code == 0); /* a success outranks a later task's refusal */
     const struct ticket *winner = result;
     if (code != FILCH_EFAILED && code != -ECANCELED && world_admitted(world, code))
         REQUIRE(winner && winner->runs == 1 && !winner->fails);
@@ -331,7 +332,7 @@ static void set_policy(struct world *world, struct rng *rng)
         return;
     }
     /* Some worlds keep to the two policies whose rejections can be counted from outside. */
-    int policies = world->config.policy > FILCH_ABORT ? FILCH_DISCARD_OLDEST + 1 : FILCH_ABORT + 1;
+    int policies = world->absorbs ? FILCH_DISCARD_OLDEST + 1 : FILCH_ABORT + 1;
     REQUIRE_EQ(filch_set_policy(world->pool, (filch_policy)rng_below(rng, policies)), 0);
 }
 

@@ -8,10 +8,11 @@
 #include <time.h>
 
 enum {
+    FIRST_PERIOD = 32,
     STEPS_BETWEEN_LOOKS = 1000 /* at the period, while it is 0 */
 };
 
-static atomic_int shared_period;
+static atomic_int shared_period = FIRST_PERIOD;
 static _Atomic(uint64_t) next_seed, delays;
 
 _Thread_local int shake_countdown;

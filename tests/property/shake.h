@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/* From now on a thread is delayed at about one step in `period`; at none, if that is 0. */
+/* From now on a thread is delayed at about one step in `period`; at none, if that is 0. A program
+ * that never calls this is shaken hard. */
 void shake_set(int period, uint64_t seed);
 uint64_t shake_count(void);
 

@@ -145,7 +145,7 @@ void *ticket_run(void *arg)
     struct ticket *ticket = arg;
     struct world *world = ticket->world;
     bool on_worker = ticket_runs_on_worker(ticket);
-    REQUIRE(on_worker || PEEK(world->absorbs));
+    REQUIRE(on_worker || world->absorbs);
     REQUIRE_EQ(ticket->hook_depth, on_worker && world->config.hooks.before_execute);
     REQUIRE_EQ(PEEK(ticket->fate), NO_FATE);
     REQUIRE(!ticket->due || filch_now() >= ticket->due);

@@ -157,12 +157,6 @@ bool world_admitted(struct world *world, int code)
     return false;
 }
 
-void world_note_policy(struct world *world, filch_policy policy)
-{
-    if (policy != FILCH_BLOCK && policy != FILCH_ABORT)
-        atomic_store_explicit(&world->absorbs, true, memory_order_relaxed);
-}
-
 struct world *world_open(filch_config config, bool has_task_hooks, bool has_faults)
 {
     /* Static, as an allocation could meet a fault. */
@@ -177,7 +171,7 @@ struct world *world_open(filch_config config, bool has_task_hooks, bool has_faul
                                  .terminated = terminated,
                                  .ctx = &world};
     world.config = config;
-    world_note_policy(&world, config.policy);
+    world.absorbs = config.policy != FILCH_BLOCK && config.policy != FILCH_ABORT;
     return world_succeeded(&world, filch_pool_create(&world.pool, &config)) ? &world : NULL;
 }
 
@@ -189,10 +183,10 @@ static void check_counters(struct world *world, int timers)
     REQUIRE_EQ(stats.dropped, world->dropped);
     REQUIRE_EQ(stats.timers, timers);
     REQUIRE_EQ(stats.queued, timers);
-    if (!world->absorbs && !world->has_faults)
-        REQUIRE_EQ(stats.rejected, world->refused);
-    else if (!world->has_faults)
-        REQUIRE(stats.rejected >= (uint64_t)world->refused);
+    if (world->has_faults)
+        return;
+    int unreported = (int)stats.rejected - world->refused;
+    REQUIRE(unreported >= 0 && (world->absorbs || unreported <= world->maybe_refused));
 }
 
 /* A far timer's future is in its ticket, whose other fields may be read only once that is seen. */

@@ -47,10 +47,11 @@ struct world {
     filch_config config;
     bool has_faults; /* allocations, thread starts and descriptors may fail */
     atomic_bool is_closing, wants_all_back;
-    atomic_bool absorbs; /* a policy may have dealt with a task and returned 0 */
+    bool absorbs; /* a policy may deal with a task and return 0 */
 
     atomic_int used, unsettled;
     atomic_int completed, failed, dropped, refused; /* what filch_stats should say */
+    atomic_int maybe_refused;
     atomic_int terminations;
     struct factory_counts threads;
     struct ticket tickets[MOST_TICKETS];
@@ -64,7 +65,6 @@ void world_shut_down(struct world *world, struct rng *rng); /* in one of the thr
 /* Ends the pool and checks every ticket. Returns the number of tickets. */
 int world_close(struct world *world, struct rng *rng);
 
-void world_note_policy(struct world *world, filch_policy policy);
 /* Checks the result of a submitting call, and returns whether that succeeded. */
 bool world_admitted(struct world *world, int code);
 /* The same for a call that only a fault can make fail. */
