@@ -87,7 +87,7 @@ bool filch_deque_retract_last(struct filch_deque *deque, int64_t index)
     int64_t top = index;
     bool won = atom_cas(&deque->top, &top, index + 1, seq_cst); /* ORDER(last) */
     /* KEPT: a thief that reads it loses its CAS, but every store of bottom is a release. */
-    atom_store(&deque->bottom, index + 1, release);             /* ORDER(push) */
+    atom_store(&deque->bottom, index + 1, release); /* ORDER(push) */
     return won;
 }
 
