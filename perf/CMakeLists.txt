@@ -86,6 +86,10 @@ if(FILCH_INSTALL)
   install(FILES charts.gp DESTINATION "${support_install}")
 endif()
 
+# Sanitizers change what there is to count.
+if(NOT FILCH_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(counts)
+endif()
 if(BUILD_TESTING AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(tests)
 endif()
