@@ -77,10 +77,16 @@ add_model_test(mutants_sample model ${mutate} --only "chase_lev.h|event.c|fence"
 add_model_test(mutants long ${mutate})
 
 set(check "${CMAKE_CURRENT_SOURCE_DIR}/spin/check")
-set(retirement ${check} retirement MAX=1 PRESTARTED=0 SUBMITTERS=2 FAILED_STARTS=2)
+set(retirement ${check} retirement CORE=0 MAX=1 PRESTARTED=0 SUBMITTERS=2 FAILED_STARTS=2)
 set(shutdown ${check} shutdown CORE=0 MAX=1 TIMEOUTS=1 PRESTARTED=1 SUBMITTERS=1 FAILED_STARTS=1)
 add_model_test(retirement model ${retirement})
 add_model_test(shutdown model ${shutdown})
+add_model_test(retirement_of_two model
+  ${check} retirement CORE=2 MAX=2 PRESTARTED=1 SUBMITTERS=1 FAILED_STARTS=1)
+add_model_test(retirement_prestarted long
+  ${check} retirement CORE=0 MAX=1 PRESTARTED=1 SUBMITTERS=2 FAILED_STARTS=1)
+add_model_test(shutdown_of_two long
+  ${check} shutdown CORE=2 MAX=2 TIMEOUTS=0 PRESTARTED=1 SUBMITTERS=1 FAILED_STARTS=1)
 foreach(fault LAST_WORKER_DOES_NOT_LOOK PUBLISHER_DOES_NOT_LOOK LAST_WORKER_LEAVES_IN_ONE_STEP
     ALIVE_BEFORE_STARTED FAILED_START_KEEPS_COUNT RETIRES_BEFORE_LAUNCHED SLEEPER_DOES_NOT_LOOK)
   add_model_test(retirement_finds_${fault} model ${retirement} FAULT=${fault})

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Weakens each ordered atomic operation and fence in turn, and lists those that no scenario misses.
+"""Weakens each ordered atomic operation and fence in turn, and lists those that go unnoticed.
 
 An operation is made relaxed, an acq_rel one loses each half, and a fence is removed. The script
 fails if such a mutant survives without a comment that says why the order stays: "KEPT: reason",

@@ -11,6 +11,7 @@ void model_scheduler_reset(uint64_t seed, void (*scenario)(void));
 void model_run_fiber(int index);
 bool model_reads_older(void);
 bool model_one_in(int odds);
+bool model_can_spawn(void);
 
 /* Threads are numbered from 0, which runs the scenario, in the order of their start. */
 int model_self(void);

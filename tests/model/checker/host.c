@@ -166,7 +166,7 @@ void model_fail_starts(int odds)
 bool filch_os_start_thread(const filch_thread_factory *factory, filch_fn start, void *arg)
 {
     (void)factory;
-    if (host.start_failure_odds && model_one_in(host.start_failure_odds))
+    if (!model_can_spawn() || (host.start_failure_odds && model_one_in(host.start_failure_odds)))
         return false;
     model_spawn(start, arg);
     return true;

@@ -274,14 +274,25 @@ void model_await_rest(void)
 
 /* ---- Threads ---- */
 
+/* Or -1. Fresh fibers come first: a used one has seen all that its last thread saw. */
+static int vacant_fiber(void)
+{
+    for (int i = run.starts < MODEL_THREADS ? run.starts : 0; i < MODEL_THREADS; i++) {
+        if (run.fibers[i].state == VACANT)
+            return i;
+    }
+    return -1;
+}
+
+bool model_can_spawn(void)
+{
+    return run.starts < MOST_STARTS && vacant_fiber() >= 0;
+}
+
 int model_spawn(void *(*start)(void *arg), void *arg)
 {
-    /* Fresh fibers come first: a used one has seen all that its last thread saw. */
-    int index = run.starts < MODEL_THREADS ? run.starts : 0;
-    while (index < MODEL_THREADS && run.fibers[index].state != VACANT)
-        index++;
-    if (index == MODEL_THREADS || run.starts == MOST_STARTS)
-        model_fail("the run has too many threads");
+    CHECK(model_can_spawn());
+    int index = vacant_fiber();
     run.fibers[index] = (struct fiber){.state = READY, .thread = run.starts};
     run.threads[run.starts] = (struct thread){.start = start, .arg = arg};
     relacy_release(&run.threads[run.starts].started);

@@ -95,3 +95,38 @@ SCENARIO(join_steals_back)
 {
     run_on(2, join_a_thief_that_forks, NULL);
 }
+
+static void *start_slowly(void *started)
+{
+    model_count(started);
+    filch_sleep(FILCH_MILLISECONDS);
+    return NULL;
+}
+
+static void *fork_two_and_join_the_older(void *progress)
+{
+    filch_job older;
+    filch_fork(&older, start_slowly, progress);
+    struct node *newer = fork_node(0);
+    model_count(progress);
+    model_await(progress, 2);
+    filch_join(&older);
+    join_node(newer);
+    return NULL;
+}
+
+/* The thief is started by another thread, so the joiner first hears of it through the job. */
+SCENARIO(join_meets_new_thief)
+{
+    model_allow_leaks(); /* the process keeps its records of watches */
+    filch_config config = any_config(1, 0);
+    filch_pool *pool = create_pool(&config);
+    int progress = 0;
+    filch_future *future;
+    CHECK(filch_submit(pool, fork_two_and_join_the_older, &progress, &future) == 0);
+    model_await(&progress, 1);
+    CHECK(filch_resize(pool, 2, 2) == 0);
+    CHECK(filch_future_get(future, FILCH_FOREVER, NULL) == 0);
+    filch_future_release(future);
+    CHECK(filch_pool_destroy(pool) == 0);
+}

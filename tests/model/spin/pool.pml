@@ -5,7 +5,7 @@
  * taken in any order, and a hole goes at once. Futexes and events are blocking conditions.
  *
  * The includer defines CORE, MAX, SUBMITTERS, PRESTARTED (0 or 1 workers), FAILED_STARTS (at most)
- * and TIMEOUTS (whether idle workers retire). FAULT names a planted fault.
+ * and TIMEOUTS (whether idle workers retire, core ones too). FAULT names a planted fault.
  */
 #define NO_FAULT 0
 #define LAST_WORKER_DOES_NOT_LOOK 1
@@ -303,7 +303,7 @@ proctype submitter(byte task)
 
 /* ---- idle.c, retirement.c and worker_main.c ---- */
 
-#define MAY_TIME_OUT (TIMEOUTS && workers > CORE && !IS_DRAINED)
+#define MAY_TIME_OUT (TIMEOUTS && !IS_DRAINED)
 
 /* Sets ok if the worker's time has come, or if it may have. */
 inline is_time_to_retire()

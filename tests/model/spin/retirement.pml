@@ -4,7 +4,6 @@
  * Each accepted task runs once, though no later event comes to its rescue. No refused task runs,
  * no submitter waits for ever, and the head counts end up right.
  */
-#define CORE 0
 #define TIMEOUTS true
 
 #include "pool.pml"
