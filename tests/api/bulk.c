@@ -243,3 +243,73 @@ TestOnBoth(bulk, V1_discarded_tasks_hang_neither_call)
     cr_assert_eq(invoke_any(&any, FILCH_FOREVER), -ECANCELED);
     saturated_finish(&scene);
 }
+
+static void *win_with_any(void *bundle)
+{
+    REQUIRE_EQ(invoke_any(bundle, FILCH_FOREVER), 0);
+    REQUIRE(probe_ran_here(&((struct bundle *)bundle)->probes[0]));
+    return NULL;
+}
+
+TestOnBoth(bulk, I3_V10_a_winner_interrupts_the_loser_that_the_caller_is_running)
+{
+    struct held other = {0};
+    held_start(&other, fixed_config(scheduling, 2));
+    struct bundle bundle = {.pool = other.pool, .probes[0].await_interrupt = true};
+    filch_future *caller = must_submit(bundle.pool, win_with_any, &bundle);
+    probe_await_start(&bundle.probes[0]);
+    gate_open(&other.gate);
+    AWAIT(bundle.probes[0].runs == 1);
+    cr_assert_eq(finish(caller), 0);
+    cr_assert(bundle.result && bundle.result != &bundle.probes[0]);
+    held_finish(&other);
+}
+
+static void *be_interrupted_in_all(void *bundle)
+{
+    REQUIRE_EQ(invoke_all(bundle, FILCH_FOREVER), -EINTR);
+    REQUIRE(probe_ran_here(&((struct bundle *)bundle)->probes[0]));
+    return NULL;
+}
+
+TestOnBoth(bulk, I4_V10_an_interrupt_reaches_the_task_that_the_caller_is_running)
+{
+    struct bundle bundle = {.pool = fixed_pool(scheduling, 1)};
+    make_all_sleep(&bundle);
+    filch_future *caller = must_submit(bundle.pool, be_interrupted_in_all, &bundle);
+    probe_await_start(&bundle.probes[0]);
+    cr_assert(filch_future_cancel(caller, true));
+    AWAIT(bundle.probes[0].runs == 1);
+    cr_assert_eq(finish(caller), -ECANCELED);
+    cr_assert(bundle.probes[0].interrupted);
+    must_destroy(bundle.pool);
+}
+
+static void *be_refused_in_all(void *arg)
+{
+    struct bundle *bundle = arg;
+    REQUIRE_EQ(filch_invoke_all(bundle->pool, bundle->tasks, TASKS, FILCH_FOREVER, bundle->futures),
+               -ESHUTDOWN);
+    return NULL;
+}
+
+/* AddressSanitizer catches a call that goes on to use the freed pool. */
+TestOnBoth(bulk, I4_the_pool_may_be_destroyed_under_a_call_that_waited_for_room)
+{
+    struct saturated scene = {0};
+    struct bundle bundle = {.pool = saturate(&scene, scheduling, FILCH_BLOCK)};
+    struct gate in_drop = {0};
+    struct background caller;
+    tasks_of(&bundle);
+    bundle.tasks[1] = (filch_task){identity, &in_drop, gate_pass_callback};
+    background_start(&caller, be_refused_in_all, &bundle);
+    background_await_blocked(&caller);
+    cr_assert_eq(filch_shutdown(bundle.pool), 0);
+    gate_await_arrivals(&in_drop, 1);
+
+    saturated_finish(&scene);
+    gate_open(&in_drop);
+    background_join(&caller);
+    for (int i = 0; i < TASKS; i++)
+        cr_assert(bundle.probes[i].drops == (i != 1) && bundle.probes[i].starts == 0);
+}

@@ -45,6 +45,11 @@ Test(completions, bad_arguments)
     cr_assert_eq(filch_completions_create(&other, NULL), -EINVAL);
     cr_assert_eq(filch_completions_submit(NULL, identity, NULL, NULL), -EINVAL);
     cr_assert_eq(filch_completions_submit(queue, NULL, NULL, NULL), -EINVAL);
+    struct probe probe = {0};
+    const filch_task no_fn = {NULL, &probe, probe_drop};
+    cr_assert_eq(filch_completions_submit_task(NULL, probe_task(&probe), &future), -EINVAL);
+    cr_assert_eq(filch_completions_submit_task(queue, no_fn, &future), -EINVAL);
+    cr_assert(!future && probe.drops == 0 && is_empty(queue));
     cr_assert_eq(filch_completions_take(NULL, 0, &future), -EINVAL);
     cr_assert_eq(filch_completions_take(queue, 0, NULL), -EINVAL);
     cr_assert_eq(filch_completions_fd(NULL), -EINVAL);
@@ -95,6 +100,49 @@ TestOnBoth(completions, I6_V4_a_task_cancelled_before_it_starts_arrives_at_once)
     held_finish(&held);
 }
 
+static void *cancel(void *future)
+{
+    REQUIRE(filch_future_cancel(future, false));
+    return NULL;
+}
+
+TestOnBoth(completions, a_cancelled_task_arrives_only_after_its_drop_has_returned)
+{
+    struct held held = {0};
+    struct gate in_drop = {0};
+    struct background canceller;
+    filch_future *handle = NULL;
+    held_start(&held, fixed_config(scheduling, 1));
+    filch_completions *queue = queue_on(held.pool);
+    const filch_task task = {identity, &in_drop, gate_pass_callback};
+    cr_assert_eq(filch_completions_submit_task(queue, task, &handle), 0);
+    background_start(&canceller, cancel, handle);
+    gate_await_arrivals(&in_drop, 1);
+    cr_assert(is_empty(queue));
+
+    gate_open(&in_drop);
+    require_next(queue, FILCH_FOREVER, &in_drop, -ECANCELED);
+    background_join(&canceller);
+    filch_future_release(handle);
+    filch_completions_destroy(queue);
+    held_finish(&held);
+    cr_assert_eq(in_drop.arrivals, 1);
+}
+
+TestOnBoth(completions, a_task_that_runs_or_is_refused_is_not_dropped)
+{
+    filch_pool *pool = fixed_pool(scheduling, 1);
+    filch_completions *queue = queue_on(pool);
+    struct probe probe = {0};
+    cr_assert_eq(filch_completions_submit_task(queue, probe_task(&probe), NULL), 0);
+    require_next(queue, FILCH_FOREVER, &probe, 0);
+    cr_assert_eq(filch_shutdown(pool), 0);
+    cr_assert_eq(filch_completions_submit_task(queue, probe_task(&probe), NULL), -ESHUTDOWN);
+    filch_completions_destroy(queue);
+    must_destroy(pool);
+    cr_assert(probe.runs == 1 && probe.drops == 0);
+}
+
 TestOnBoth(completions, I6_V5_a_task_cancelled_midway_arrives_when_it_returns)
 {
     filch_pool *pool = fixed_pool(scheduling, 1);
@@ -141,13 +189,80 @@ static void *take_then_destroy_from_a_worker(void *runs)
     return runs;
 }
 
+static filch_pool *pool_with_no_spares(filch_scheduling scheduling)
+{
+    filch_config config = fixed_config(scheduling, 1);
+    config.max_spare_threads = 0;
+    return pool_from(config);
+}
+
 TestOnBoth(completions, V10_the_only_worker_may_take_and_destroy)
 {
     atomic_int runs = 0;
-    filch_config config = fixed_config(scheduling, 1);
-    config.max_spare_threads = 0;
-    filch_pool *pool = pool_from(config);
+    filch_pool *pool = pool_with_no_spares(scheduling);
     cr_assert_eq(run_on(pool, take_then_destroy_from_a_worker, &runs), &runs);
+    must_destroy(pool);
+}
+
+enum {
+    BACKLOG = 100000
+};
+
+static void *add_a_backlog_and_take_it(void *runs)
+{
+    filch_completions *queue = queue_on(filch_current_pool());
+    for (int i = 0; i < BACKLOG; i++)
+        add(queue, bump, runs);
+    for (int i = 0; i < BACKLOG; i++)
+        require_next(queue, FILCH_FOREVER, runs, 0);
+    filch_completions_destroy(queue);
+    return NULL;
+}
+
+/* If each take walked the backlog, this would not finish. */
+TestOnBoth(completions, V10_the_only_worker_gets_through_a_long_backlog)
+{
+    atomic_int runs = 0;
+    filch_pool *pool = pool_with_no_spares(scheduling);
+    run_on(pool, add_a_backlog_and_take_it, &runs);
+    cr_assert_eq(runs, BACKLOG);
+    must_destroy(pool);
+}
+
+enum {
+    NESTED_TAKES = 5
+};
+
+struct nest {
+    filch_completions *queue;
+    int starts;
+};
+
+static void *take_unless_last(void *arg)
+{
+    struct nest *nest = arg;
+    if (++nest->starts < NESTED_TAKES)
+        require_next(nest->queue, FILCH_FOREVER, nest, 0);
+    return NULL;
+}
+
+static void *add_takers_and_take(void *arg)
+{
+    struct nest *nest = arg;
+    for (int i = 0; i < NESTED_TAKES; i++)
+        add(nest->queue, take_unless_last, nest);
+    require_next(nest->queue, FILCH_FOREVER, nest, 0);
+    return NULL;
+}
+
+TestOnBoth(completions, V10_a_task_run_by_a_taker_may_take_from_the_same_queue)
+{
+    filch_pool *pool = pool_with_no_spares(scheduling);
+    struct nest nest = {.queue = queue_on(pool)};
+    run_on(pool, add_takers_and_take, &nest);
+    cr_assert_eq(nest.starts, NESTED_TAKES);
+    cr_assert(is_empty(nest.queue));
+    filch_completions_destroy(nest.queue);
     must_destroy(pool);
 }
 

@@ -92,3 +92,29 @@ TestOnBoth(removing, a_removed_member_ends_its_group)
     filch_group_destroy(group);
     held_finish(&held);
 }
+
+TestOnBoth(removing, D2_raising_core_starts_no_worker_for_a_removed_task)
+{
+    struct held held = {0};
+    held_start(&held, classic_config(scheduling, 0, 2, FILCH_UNBOUNDED));
+    must_execute(held.pool, identity, &held);
+    cr_assert(filch_remove(held.pool, identity, &held));
+    cr_assert_eq(filch_resize(held.pool, 2, 2), 0);
+    cr_assert_eq(stats_of(held.pool).largest_threads, 1);
+    held_finish(&held);
+}
+
+/* If each search walked the places of the tasks removed before, this would not finish. */
+TestOnBoth(removing, tasks_can_come_and_go_without_end_behind_a_blocked_worker)
+{
+    struct held held = {0};
+    atomic_int runs = 0;
+    held_start(&held, fixed_config(scheduling, 1));
+    for (int i = 0; i < 200000; i++) {
+        must_execute(held.pool, bump, &runs);
+        REQUIRE(filch_remove(held.pool, bump, &runs));
+    }
+    cr_assert_eq(stats_of(held.pool).queued, 0);
+    held_finish(&held);
+    cr_assert_eq(runs, 0);
+}

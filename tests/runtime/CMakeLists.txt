@@ -2,13 +2,13 @@
 # docs/contract.md.
 filch_add_unit_test(runtime_pool
   SOURCES admission.c arguments.c fairness.c hooks.c lifecycle.c policies.c reentry.c sizing.c
-          stats.c thread_factory.c
+          stats.c suspend.c thread_factory.c
   LIBRARIES filch_test_support)
 filch_add_unit_test(runtime_futures
   SOURCES futures.c interrupts.c periodic.c timers.c
   LIBRARIES filch_test_support)
 filch_add_unit_test(runtime_parallel
-  SOURCES blocking.c fork_join.c groups.c loops.c reductions.c
+  SOURCES blocking.c fork_join.c groups.c loops.c reductions.c suspend.c
   LIBRARIES filch_test_support)
 
 # A sanitizer keeps freed memory for itself, so the process's size would say nothing about filch.

@@ -190,6 +190,62 @@ Test(blocking, a_spare_that_cannot_start_loses_no_task)
     must_destroy(pool);
 }
 
+/* A task blocks until `blocked` opens, and then keeps its worker until `busy` does. Its child,
+ * which needs a spare, ends when `child` opens. */
+struct relief {
+    struct gate blocked, busy, child;
+    atomic_int spare; /* its thread, set as the child ends */
+};
+
+static void *occupy_the_spare(void *arg)
+{
+    struct relief *relief = arg;
+    gate_pass(&relief->child);
+    relief->spare = thread_id();
+    return NULL;
+}
+
+static void *block_and_then_stay_busy(void *arg)
+{
+    struct relief *relief = arg;
+    must_execute(filch_current_pool(), occupy_the_spare, relief);
+    block_at(&relief->blocked);
+    return gate_hold(&relief->busy);
+}
+
+static void let_the_spare_fall_asleep(struct relief *relief, filch_pool *pool)
+{
+    gate_open(&relief->child);
+    AWAIT(relief->spare != 0 && (thread_is_asleep(relief->spare) || stats_of(pool).threads == 1));
+}
+
+static void assert_a_sleeping_spare_offers_no_place(bool sleeps_before_the_block_ends)
+{
+    filch_pool *pool = classic_pool(FILCH_STEALING, 1, 1, FILCH_HANDOFF);
+    struct relief relief = {0};
+    must_execute(pool, block_and_then_stay_busy, &relief);
+    gate_await_arrivals(&relief.child, 1);
+    if (sleeps_before_the_block_ends)
+        let_the_spare_fall_asleep(&relief, pool);
+    gate_open(&relief.blocked);
+    gate_await_arrivals(&relief.busy, 1);
+    let_the_spare_fall_asleep(&relief, pool);
+
+    cr_assert_eq(filch_execute(pool, identity, NULL), -EAGAIN);
+    gate_open(&relief.busy);
+    must_destroy(pool);
+}
+
+Test(blocking, B4_a_saturated_handoff_refuses_though_a_spare_has_since_gone_to_sleep)
+{
+    assert_a_sleeping_spare_offers_no_place(false);
+}
+
+Test(blocking, B4_a_saturated_handoff_refuses_though_a_spare_was_already_asleep)
+{
+    assert_a_sleeping_spare_offers_no_place(true);
+}
+
 /* A task that passes the baton to the other pool, and waits for it to come home. */
 struct rally {
     filch_pool *next, *after;

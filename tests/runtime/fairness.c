@@ -78,6 +78,20 @@ TestOnBoth(fairness, a_tasks_own_submissions_grow_the_pool)
     must_destroy(pool);
 }
 
+TestOnBoth(fairness, children_that_wait_for_each_other_all_start_despite_an_on_start_hook)
+{
+    for (int round = 0; round < 10; round++) {
+        struct factory_counts threads = {0};
+        struct latch all = {.parties = 4};
+        filch_config config = fixed_config(scheduling, all.parties);
+        config.threads = counting_factory(&threads);
+        filch_pool *pool = pool_from(config);
+        run_on(pool, invite_the_rest_and_meet, &all);
+        must_destroy(pool);
+        cr_assert_eq(threads.started, all.parties);
+    }
+}
+
 struct respawners {
     atomic_bool stop;
     atomic_int runs;
@@ -116,6 +130,35 @@ TestOnBoth(fairness, respawning_tasks_starve_no_outside_task_older_task_or_timer
         cr_assert_eq(filch_wait_idle(pool, PATIENCE), 0);
         must_destroy(pool);
     }
+}
+
+/* It lasts longer than its delay, so that another timer is always due. */
+static void *reschedule(void *arg)
+{
+    struct respawners *respawners = arg;
+    respawners->runs++;
+    if (!respawners->stop)
+        REQUIRE_EQ(filch_schedule(filch_current_pool(), 1, reschedule, arg, NULL), 0);
+    sleep_for(200 * FILCH_MICROSECONDS);
+    return NULL;
+}
+
+TestOnBoth(fairness, timers_that_reschedule_themselves_starve_no_plain_task)
+{
+    enum {
+        TIMERS = 50
+    };
+    filch_pool *pool = fixed_pool(scheduling, 1);
+    struct respawners respawners = {0};
+    struct probe plain = {0};
+    for (int i = 0; i < TIMERS; i++)
+        cr_assert_eq(filch_schedule(pool, 1, reschedule, &respawners, NULL), 0);
+    AWAIT(respawners.runs > TIMERS);
+    must_execute(pool, probe_run, &plain);
+    probe_await_start(&plain);
+    respawners.stop = true;
+    cr_assert_eq(stats_at_rest(pool).queued, 0);
+    must_destroy(pool);
 }
 
 static void *leave_a_child(void *probe)

@@ -1,6 +1,8 @@
 /* An idle pool costs nothing: no threads it doesn't need, no wake-ups, no memory from the past. */
 #include "support/unit.h"
 
+#include <filch/executor.h>
+
 SUITE(footprint);
 
 #define MEGABYTE INT64_C(1000000)
@@ -142,4 +144,28 @@ TestOnBoth(footprint, deadlines_that_were_met_do_not_pile_up)
     }
     AWAIT(process_resident_bytes() - before < 32 * MEGABYTE);
     must_destroy(pool);
+}
+
+TestOnBoth(footprint, an_emptied_completion_queue_gives_its_memory_back)
+{
+    enum {
+        TASKS = 500000
+    };
+    struct held held = {0};
+    filch_completions *queue = NULL;
+    held_start(&held, classic_config(scheduling, 1, 1, FILCH_UNBOUNDED));
+    cr_assert_eq(filch_completions_create(&queue, held.pool), 0);
+    int64_t before = process_resident_bytes();
+    for (int i = 0; i < TASKS; i++)
+        REQUIRE_EQ(filch_completions_submit(queue, identity, NULL, NULL), 0);
+    gate_open(&held.gate);
+    cr_assert_eq(stats_at_rest(held.pool).completed, 1 + TASKS);
+    for (int i = 0; i < TASKS; i++) {
+        filch_future *future = NULL;
+        REQUIRE_EQ(filch_completions_take(queue, 0, &future), 0);
+        filch_future_release(future);
+    }
+    AWAIT(process_resident_bytes() - before < 10 * MEGABYTE);
+    filch_completions_destroy(queue);
+    held_finish(&held);
 }

@@ -286,3 +286,65 @@ TestOnBoth(futures, V10_a_waiting_worker_runs_a_timer_but_never_early)
     cr_assert_geq(timer.started_at - start, MOMENT);
     must_destroy(pool);
 }
+
+/* For a task on a pool of one worker. */
+static uint64_t own_deque_length(void)
+{
+    filch_worker_stats worker;
+    REQUIRE_EQ(filch_pool_worker_stats(filch_current_pool(), &worker, 1), 1);
+    return worker.deque_length;
+}
+
+enum {
+    FIBONACCI_DEPTH = 20
+};
+
+struct fibonacci {
+    int n, value;
+};
+
+static void *fibonacci_by_futures(void *arg)
+{
+    struct fibonacci *call = arg;
+    REQUIRE(own_deque_length() <= (uint64_t)2 * FIBONACCI_DEPTH);
+    call->value = call->n;
+    if (call->n < 2)
+        return NULL;
+    struct fibonacci parts[2] = {{.n = call->n - 1}, {.n = call->n - 2}};
+    filch_future *futures[2];
+    for (int i = 0; i < 2; i++)
+        futures[i] = must_submit(filch_current_pool(), fibonacci_by_futures, &parts[i]);
+    for (int i = 0; i < 2; i++) {
+        REQUIRE_EQ(filch_future_get(futures[i], FILCH_FOREVER, NULL), 0);
+        filch_future_release(futures[i]);
+    }
+    call->value = parts[0].value + parts[1].value;
+    return NULL;
+}
+
+Test(futures, getting_children_oldest_first_keeps_the_deque_short)
+{
+    filch_pool *pool = fixed_pool(FILCH_STEALING, 1);
+    struct fibonacci call = {.n = FIBONACCI_DEPTH};
+    run_on(pool, fibonacci_by_futures, &call);
+    cr_assert_eq(call.value, 6765);
+    must_destroy(pool);
+}
+
+static void *submit_and_cancel_repeatedly(void *deque_length)
+{
+    for (int i = 0; i < 10000; i++)
+        REQUIRE_EQ(cancel_and_finish(must_submit(filch_current_pool(), identity, NULL)),
+                   -ECANCELED);
+    *(uint64_t *)deque_length = own_deque_length();
+    return NULL;
+}
+
+Test(futures, cancelling_children_keeps_the_deque_short)
+{
+    filch_pool *pool = fixed_pool(FILCH_STEALING, 1);
+    uint64_t deque_length = UINT64_MAX;
+    run_on(pool, submit_and_cancel_repeatedly, &deque_length);
+    cr_assert_leq(deque_length, 1);
+    must_destroy(pool);
+}

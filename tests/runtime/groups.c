@@ -1,5 +1,6 @@
 /* Groups: waiting, members that add members, cancelling, failure and reuse. */
 #include "support/unit.h"
+#include "suspend.h"
 
 SUITE(groups);
 
@@ -298,4 +299,36 @@ TestOnBoth(groups, a_member_cannot_wait_for_its_own_group)
     cr_assert_eq(filch_group_run(group, wait_for_own_group, group), 0);
     cr_assert_eq(filch_group_wait(group, PATIENCE), 0);
     reuse_and_destroy(group, pool);
+}
+
+static void *wait_for_success(void *group)
+{
+    REQUIRE_EQ(filch_group_wait(group, FILCH_FOREVER), 0);
+    return NULL;
+}
+
+TestOnBoth(groups, both_waiters_wake_though_the_group_is_reused_between_their_turns)
+{
+    filch_pool *pool = fixed_pool(scheduling, 1);
+    filch_group *group = must_create_group(pool);
+    struct gate members[2] = {0};
+    struct gate suspension = {0};
+    struct background waiters[2];
+    cr_assert_eq(filch_group_run(group, gate_hold, &members[0]), 0);
+    for (int i = 0; i < 2; i++) {
+        background_start(&waiters[i], wait_for_success, group);
+        background_await_blocked(&waiters[i]);
+    }
+    suspend_at(&suspension, &waiters[1]);
+    gate_open(&members[0]);
+    background_join(&waiters[0]);
+
+    cr_assert_eq(filch_group_run(group, gate_hold, &members[1]), 0);
+    gate_open(&suspension);
+    AWAIT(waiters[1].returned || thread_is_asleep(waiters[1].id));
+    gate_open(&members[1]);
+    AWAIT(waiters[1].returned);
+    background_join(&waiters[1]);
+    filch_group_destroy(group);
+    must_destroy(pool);
 }

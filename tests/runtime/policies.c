@@ -1,5 +1,6 @@
 /* What a full or shut-down pool does with a new task: the five policies and offer (section C). */
 #include "support/unit.h"
+#include "suspend.h"
 
 SUITE(policies);
 
@@ -227,6 +228,52 @@ TestOnBoth(policies, block_on_a_handoff_pool_waits_for_a_worker)
     cr_assert_eq(blocked_submitter_join(&submitter), 0);
     held_finish(&held);
     cr_assert_eq(submitter.probe.runs, 1);
+}
+
+/* Hands off to at most two workers, which leave as soon as they are idle. */
+static filch_config blocking_handoff_config(filch_scheduling scheduling)
+{
+    filch_config config = classic_config(scheduling, 0, 2, FILCH_HANDOFF);
+    config.policy = FILCH_BLOCK;
+    config.keep_alive = 0;
+    return config;
+}
+
+TestOnBoth(policies, a_submitter_blocked_on_a_handoff_gets_in_when_a_worker_retires)
+{
+    struct held held = {0};
+    struct gate leaver = {0};
+    struct gate suspension = {0};
+    struct blocked_submitter submitter = {0};
+    held_start(&held, blocking_handoff_config(scheduling));
+    occupy(held.pool, &leaver, 1);
+    blocked_submitter_start(&submitter, held.pool);
+    suspend_at(&suspension, &submitter.call);
+    gate_open(&leaver);
+    AWAIT(stats_of(held.pool).threads == 1);
+
+    gate_open(&suspension);
+    cr_assert_eq(blocked_submitter_join(&submitter), 0);
+    probe_await_start(&submitter.probe);
+    held_finish(&held);
+}
+
+TestOnBoth(policies, a_submitter_blocked_on_a_handoff_gets_in_once_a_thread_can_be_had)
+{
+    struct held held = {0};
+    struct factory_counts threads = {0};
+    struct blocked_submitter submitter = {0};
+    filch_config config = blocking_handoff_config(scheduling);
+    config.threads = counting_factory(&threads);
+    held_start(&held, config);
+    threads.refuse = true;
+    blocked_submitter_start(&submitter, held.pool);
+    AWAIT(threads.refused > 0);
+
+    threads.refuse = false;
+    cr_assert_eq(blocked_submitter_join(&submitter), 0);
+    probe_await_start(&submitter.probe);
+    held_finish(&held);
 }
 
 TestOnBoth(policies, blocked_submitters_return_at_either_shutdown)

@@ -79,6 +79,16 @@ TestOnBoth(sizing, D2_raising_core_starts_workers_for_queued_tasks)
     held_finish(&held);
 }
 
+TestOnBoth(sizing, D2_raising_core_starts_no_worker_for_a_cancelled_task)
+{
+    struct held held = {0};
+    held_start(&held, classic_config(scheduling, 0, 2, FILCH_UNBOUNDED));
+    cr_assert_eq(cancel_and_finish(must_submit(held.pool, identity, NULL)), -ECANCELED);
+    cr_assert_eq(filch_resize(held.pool, 2, 2), 0);
+    cr_assert_eq(stats_of(held.pool).largest_threads, 1);
+    held_finish(&held);
+}
+
 TestOnBoth(sizing, D2_lowering_core_retires_the_excess_only_after_keep_alive)
 {
     filch_pool *pool = elastic_pool(scheduling, 3, 3, FILCH_HOURS);
@@ -166,6 +176,19 @@ TestOnBoth(sizing, D5_lengthening_keep_alive_holds_for_later_waits)
     grow_to(pool, 4);
     assert_settles_at(pool, 4);
     must_destroy(pool);
+}
+
+TestOnBoth(sizing, D5_idle_core_workers_that_become_surplus_get_the_latest_keep_alive)
+{
+    for (int lower_core = 0; lower_core < 2; lower_core++) {
+        filch_pool *pool = elastic_pool(scheduling, 4, 4, 0);
+        cr_assert_eq(filch_prestart(pool, 4), 4);
+        assert_settles_at(pool, 4);
+        cr_assert_eq(filch_set_keep_alive(pool, FILCH_HOURS), 0);
+        cr_assert_eq(lower_core ? filch_resize(pool, 1, 4) : filch_set_core_timeout(pool, true), 0);
+        assert_settles_at(pool, 4);
+        must_destroy(pool);
+    }
 }
 
 TestOnBoth(sizing, D6_prestart_adds_workers_up_to_core)

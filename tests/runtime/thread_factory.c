@@ -185,3 +185,59 @@ TestOnBoth(thread_factory, G1_with_one_worker_alive_admission_moves_to_the_next_
     must_destroy(pool);
     cr_assert_eq(runs, 1);
 }
+
+/* A factory that, once it is slow, waits at the gate before it returns. */
+struct slow_factory {
+    bool is_slow, fails;
+    struct gate gate;
+};
+
+static int create_slowly(pthread_t *thread, const pthread_attr_t *attr, filch_fn start, void *arg,
+                         void *ctx)
+{
+    struct slow_factory *factory = ctx;
+    if (!factory->is_slow)
+        return pthread_create(thread, attr, start, arg);
+    int error = factory->fails ? EAGAIN : pthread_create(thread, attr, start, arg);
+    gate_pass(&factory->gate);
+    return error;
+}
+
+static void *resize_to_two(void *pool)
+{
+    REQUIRE_EQ(filch_resize(pool, 2, 2), 0);
+    return NULL;
+}
+
+static void *finish_held(void *held)
+{
+    held_finish(held);
+    return NULL;
+}
+
+/* AddressSanitizer catches a resize that goes on to use the freed pool. */
+TestOnBoth(thread_factory, a_pool_may_be_destroyed_while_resize_is_inside_the_factory)
+{
+    for (int round = 0; round < 20; round++) {
+        struct slow_factory factory = {.fails = round % 2};
+        struct held held = {0};
+        struct probe queued = {0};
+        struct background resizer;
+        struct background destroyer;
+        filch_config config = fixed_config(scheduling, 1);
+        config.threads = (filch_thread_factory){.create = create_slowly, .ctx = &factory};
+        held_start(&held, config);
+        must_execute(held.pool, probe_run, &queued);
+        factory.is_slow = true;
+        background_start(&resizer, resize_to_two, held.pool);
+        gate_await_arrivals(&factory.gate, 1);
+        background_start(&destroyer, finish_held, &held);
+        probe_await_start(&queued);
+        background_await_blocked(&destroyer);
+
+        gate_open(&factory.gate);
+        background_join(&destroyer);
+        background_join(&resizer);
+        cr_assert_eq(queued.runs, 1);
+    }
+}

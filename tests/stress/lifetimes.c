@@ -71,6 +71,32 @@ static void futures(struct rng *rng)
     REQUIRE_EQ(callbacks, FUTURES);
 }
 
+static void release_in_callback(filch_future *future, void *calls)
+{
+    count_callback(future, calls);
+    parcel_free(filch_future_arg(future));
+    filch_future_release(future);
+}
+
+/* The first callback makes the settler look for more, so it may run the second, and so give up the
+ * only handle, before the call that adds it has returned. */
+static void future_while_a_callback_is_added(struct rng *rng)
+{
+    enum {
+        FUTURES = 1000
+    };
+    filch_pool *pool = random_pool(rng);
+    atomic_int callbacks = 0;
+    for (int i = 0; i < FUTURES; i++) {
+        filch_future *future = must_submit_task(pool, parcel_task(rng));
+        REQUIRE_EQ(filch_future_on_done(future, count_callback, &callbacks), 0);
+        jitter(rng, 30 * FILCH_MICROSECONDS);
+        REQUIRE_EQ(filch_future_on_done(future, release_in_callback, &callbacks), 0);
+    }
+    must_destroy(pool);
+    REQUIRE_EQ(callbacks, 2 * FUTURES);
+}
+
 static void *fork_on_the_heap(void *rng)
 {
     for (int i = 0; i < 300; i++) {
@@ -252,6 +278,7 @@ int main(int argc, char **argv)
 {
     const struct scenario scenarios[] = {
         SCENARIO(futures),
+        SCENARIO(future_while_a_callback_is_added),
         SCENARIO(jobs),
         SCENARIO(groups),
         SCENARIO(bulk_calls),

@@ -115,6 +115,50 @@ static void every_worker_is_reachable(struct rng *rng)
     must_destroy(pool);
 }
 
+struct vigil {
+    filch_group *group;
+    atomic_bool stop;
+    atomic_uint returns;
+};
+
+static void wait_over_and_over(void *arg, struct rng *rng)
+{
+    struct vigil *vigil = arg;
+    while (!vigil->stop) {
+        REQUIRE_EQ(filch_group_wait(vigil->group, FILCH_FOREVER), 0);
+        vigil->returns++;
+        jitter(rng, 20 * FILCH_MICROSECONDS);
+    }
+}
+
+/* One waiter resets the group and reuses it, just as the other goes to sleep on it. Nobody else
+ * waits for the last member, so only the sleeper's own request can wake it. */
+static void reused_group_wakes_both_waiters(struct rng *rng)
+{
+    filch_pool *pool = fixed_pool(rng_scheduling(rng), 1);
+    struct vigil vigil = {.group = must_create_group(pool)};
+    struct crew other;
+    crew_start(&other, 1, rng, wait_over_and_over, &vigil);
+    for (int round = 0; round < 30; round++) {
+        int64_t work = rng_below(rng, 200) * FILCH_MICROSECONDS;
+        struct gate last = {0};
+        REQUIRE_EQ(filch_group_run(vigil.group, spin_a_while, &work), 0);
+        REQUIRE_EQ(filch_wait_idle(pool, FILCH_FOREVER), 0);
+        spin_for(rng_below(rng, 100) * FILCH_MICROSECONDS);
+        REQUIRE_EQ(filch_group_wait(vigil.group, FILCH_FOREVER), 0);
+        REQUIRE_EQ(filch_group_run(vigil.group, gate_hold, &last), 0);
+        sleep_for(200 * FILCH_MICROSECONDS); /* for the other to fall asleep in */
+        gate_open(&last);
+        REQUIRE_EQ(filch_wait_idle(pool, FILCH_FOREVER), 0);
+        unsigned returns = vigil.returns;
+        AWAIT(vigil.returns != returns);
+    }
+    vigil.stop = true;
+    crew_join(&other);
+    filch_group_destroy(vigil.group);
+    must_destroy(pool);
+}
+
 int main(int argc, char **argv)
 {
     const struct scenario scenarios[] = {
@@ -124,6 +168,7 @@ int main(int argc, char **argv)
         SCENARIO(handoff_never_refuses),
         SCENARIO(blocked_submitters_all_get_in),
         SCENARIO(every_worker_is_reachable),
+        SCENARIO(reused_group_wakes_both_waiters),
     };
     return stress_main(argc, argv, scenarios, COUNT_OF(scenarios));
 }

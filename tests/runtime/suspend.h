@@ -1,0 +1,10 @@
+/* Holds a blocked thread where it sleeps, so that it wakes to a world that has moved on. */
+#ifndef RUNTIME_SUSPEND_H
+#define RUNTIME_SUSPEND_H
+
+#include "support/support.h"
+
+/* Returns once the call's thread is at the gate. It carries on when that is opened. */
+void suspend_at(struct gate *gate, struct background *call);
+
+#endif
