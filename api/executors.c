@@ -89,12 +89,10 @@ int filch_set_rejection_handler(filch_pool *pool,
 int filch_set_timer_shutdown_policy(filch_pool *pool, bool run_delayed, bool continue_periodic)
 {
     int error = filch_check_pool(pool);
-    if (error)
-        return error;
-    filch_settings_set_timer_policy(pool->settings,
-                                    (struct filch_timer_policy){run_delayed, continue_periodic});
-    filch_apply_timer_policy(pool);
-    return 0;
+    if (!error)
+        filch_change_timer_policy(pool,
+                                  (struct filch_timer_policy){run_delayed, continue_periodic});
+    return error;
 }
 
 bool filch_remove(filch_pool *pool, filch_fn fn, void *arg)

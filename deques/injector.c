@@ -56,7 +56,7 @@ static bool append(struct filch_injector *queue, filch_link last)
     /* If the chain has moved on, this segment may have had that very serial number already. */
     if (atom_load(&queue->tail_link, relaxed) == last) {
         filch_link end = filch_link_to(NULL, last + 1);
-        atom_store(&segment->next, filch_link_to(NULL, last + 2), release);
+        atom_store(&segment->next, filch_link_to(NULL, last + 2), release); /* ORDER(link) */
         /* ORDER(link) */
         if (atom_cas(&filch_link_segment(last)->next, &end, filch_link_to(segment, last + 1),
                      seq_cst))
@@ -340,15 +340,17 @@ static struct filch_segment *pin_next(struct filch_injector *queue, struct filch
 }
 
 /* False to stop the removal. */
-static bool offer_slot(struct filch_injector *queue, struct filch_slot *slot,
-                       const struct filch_removal *removal)
+static bool offer_slot(struct filch_injector *queue, struct filch_segment *segment,
+                       uint64_t position, const struct filch_removal *removal)
 {
+    struct filch_slot *slot = filch_segment_slot(segment, position);
     struct filch_item item;
     item.key = atom_load(&slot->key, acquire); /* ORDER(publish) */
     item.value = atom_load(&slot->value, relaxed);
     if (item.key <= FILCH_SLOT_HOLE || !removal->matches(item, removal->ctx) || !claim_slot(slot))
         return true;
     atom_add(&queue->holes, 1, relaxed);
+    atom_add(&segment->removed, 1, relaxed);
     return removal->removed(item, removal->ctx);
 }
 
@@ -362,8 +364,9 @@ void filch_injector_remove(struct filch_injector *queue, const struct filch_remo
     uint64_t end = filch_injector_tail(queue);
     uint64_t position = 0;
     struct filch_segment *segment = pin_next(queue, NULL, &position);
-    while (segment && position < end &&
-           offer_slot(queue, filch_segment_slot(segment, position), removal)) {
+    while (segment && position < end && offer_slot(queue, segment, position, removal)) {
+        if (atom_load(&segment->removed, relaxed) == FILCH_SEGMENT_SLOTS)
+            position |= FILCH_SEGMENT_SLOTS - 1;
         if (++position % FILCH_SEGMENT_SLOTS == 0 && position < end)
             segment = pin_next(queue, segment, &position);
     }

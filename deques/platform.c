@@ -1,6 +1,7 @@
 /* deques/platform.c: the Linux side of platform.h. */
 #include "deques/platform.h"
 
+#include <errno.h>
 #include <linux/membarrier.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -52,7 +53,7 @@ void filch_back_off(void)
     last_ended = now();
 }
 
-/* A few unmapped blocks wait here, which saves a short-lived queue its page faults. */
+/* A few blocks stay mapped here, which saves a short-lived queue its page faults. */
 static _Atomic(void *) kept_pages[16];
 
 static void *swap_kept(void *pages)
@@ -118,7 +119,7 @@ void filch_heavy_fence(void)
      * leaves its buffer within microseconds, and any timer tick is a full fence. */
     atom_store(&support, ABSENT, relaxed);
     struct timespec left = {.tv_nsec = 20000000};
-    while (nanosleep(&left, &left) != 0)
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
         continue;
 }
 

@@ -80,6 +80,7 @@ struct filch_segment *filch_segments_obtain(struct filch_segments *store)
     struct filch_slot *slots = segment->slots;
     for (size_t i = 0; i < FILCH_SEGMENT_SLOTS; i++)
         atom_store(&slots[i].key, 0, relaxed);
+    atom_store(&segment->removed, 0, relaxed);
     atom_store(&segment->pins, 1, release); /* ORDER(pin) */
     return segment;
 }

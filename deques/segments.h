@@ -25,6 +25,7 @@ struct filch_segment {
     _Atomic(filch_link) next;  /* no address yet, if this is the last */
     _Atomic(filch_link) below; /* on a stack of spares */
     _Atomic(unsigned) pins;
+    _Atomic(unsigned) removed; /* slots, in this use; relaxed, as it only saves a search */
     struct filch_segment *older;
 };
 

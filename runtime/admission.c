@@ -6,7 +6,6 @@
  */
 #include "runtime/admission.h"
 
-#include "runtime/activity.h"
 #include "runtime/birth.h"
 
 enum {
@@ -37,11 +36,27 @@ static int eager_limit(const filch_pool *pool, filch_ctl ctl)
     return grows ? filch_ctl_max(ctl) : filch_ctl_core(ctl);
 }
 
+/* A surplus worker offers a place like any other, but will not be woken for it. */
+static int places_withheld(const filch_pool *pool)
+{
+    if (!pool->queue.hands_off)
+        return 0;
+    filch_ctl ctl = filch_pool_ctl(pool);
+    int surplus = filch_ctl_workers(ctl) - filch_ctl_max(ctl) -
+                  filch_spares_allowed(pool, filch_idle_word(pool));
+    return surplus > 0 ? surplus : 0;
+}
+
+int64_t filch_room_in(const filch_pool *pool)
+{
+    return filch_queue_room(&pool->queue) - places_withheld(pool);
+}
+
 static int reserve(filch_pool *pool, bool past_bound, struct filch_place *place)
 {
     if (past_bound)
         return filch_injector_reserve(&pool->queue.entries, FILCH_NO_LIMIT, place);
-    return filch_queue_reserve(&pool->queue, place);
+    return filch_queue_reserve(&pool->queue, places_withheld(pool), place);
 }
 
 /* Step 3. */
@@ -54,8 +69,7 @@ static int admit_when_full(filch_pool *pool, struct filch_item entry)
     if (pool->queue.hands_off && filch_await_starting_workers(pool))
         return START_AGAIN;
     filch_ctl ctl = filch_pool_ctl(pool);
-    if (filch_ctl_state(ctl) != FILCH_RUNNING || !filch_ctl_alive(ctl) ||
-        filch_queue_room(&pool->queue) > 0 ||
+    if (filch_ctl_state(ctl) != FILCH_RUNNING || !filch_ctl_alive(ctl) || filch_room_in(pool) > 0 ||
         (error == -EBUSY && filch_ctl_workers(ctl) < filch_ctl_max(ctl)))
         return START_AGAIN;
     /* In a short queue, work piles up as refusals. */

@@ -8,7 +8,6 @@
 
 #include "deques/platform.h"
 #include "runtime/os/os.h"
-#include "runtime/self.h"
 
 #include <stdlib.h>
 
@@ -107,7 +106,7 @@ FILCH_OUTLINE static void register_cache(void)
     pthread_key_t key = atom_load(&exit_key, acquire);
     pthread_key_t fresh;
     if (key == NO_KEY && pthread_key_create(&fresh, empty_cache) == 0) {
-        if (atom_cas(&exit_key, &key, fresh, acq_rel))
+        if (atom_cas(&exit_key, &key, fresh, acq_rel)) /* ORDER(exit key) */
             key = fresh;
         else
             pthread_key_delete(fresh);

@@ -4,7 +4,7 @@
  *
  *     unclaimed -> CLAIMED (to run, drop or hand back) -> SETTLED
  *
- * Invariant: exactly one thread wins each claim, and that thread settles the box. A box's entry in
+ * Invariant: exactly one thread wins each claim, and that thread ends the task. A box's entry in
  * a queue holds one reference. If the claim went to a thread without the entry, the entry is dead,
  * and is passed when its turn comes.
  */
@@ -54,7 +54,7 @@ struct filch_callback {
 };
 
 struct filch_future {
-    /* The first cache line is all that a future needs. */
+    /* The first cache line is all that a plain future needs. */
     alignas(64) _Atomic(uint32_t) state;
     int error;
     filch_task task;

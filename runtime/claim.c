@@ -2,7 +2,7 @@
  *
  * A thread that claims a box out of turn cannot take a hold first, as the pool may be gone. But if
  * it wins, the entry keeps the pool from terminating, and whoever passes the entry takes the hold
- * for it. The count of holds may dip below zero meanwhile; nobody reads it until all have passed.
+ * for it. The count of holds may dip below zero meanwhile; it counts only once all have passed.
  */
 #include "runtime/claim.h"
 

@@ -18,12 +18,46 @@
 /* Half of what the tally can count. */
 #define MOST_MEMBERS (UINT64_C(1) << 27)
 
+enum {
+    LANES = 8,
+    PURSE_REFILL = 16
+};
+
+/* Workers list their members on different cache lines. */
+struct lane {
+    char apart[64 - sizeof(struct filch_roster)];
+    struct filch_roster roster;
+};
+
 struct filch_group {
     struct filch_tally tally; /* first, so that either leads to the other */
-    struct filch_roster roster;
     filch_pool *pool;
     unsigned generation;
+    struct lane lanes[LANES];
 };
+
+/* The caller's own roster, and then the others. */
+static struct filch_roster *roster_at(filch_group *group, unsigned index)
+{
+    unsigned own = filch_self.worker ? (unsigned)__builtin_ctzll(filch_self.worker->bit) : 0;
+    return &group->lanes[(own + index) % LANES].roster;
+}
+
+static filch_future *take_unstarted(filch_group *group)
+{
+    filch_future *member = NULL;
+    for (unsigned i = 0; !member && i < LANES; i++)
+        member = filch_roster_take(roster_at(group, i));
+    return member;
+}
+
+static void prune(filch_group *group)
+{
+    for (unsigned i = 0; i < LANES; i++) {
+        if (!filch_roster_is_empty(&group->lanes[i].roster))
+            filch_roster_prune(&group->lanes[i].roster);
+    }
+}
 
 static uint64_t count_in(filch_group *group, uint64_t members)
 {
@@ -37,7 +71,7 @@ static uint64_t set_flags(filch_group *group, uint64_t flags)
 
 static void drop_unstarted(filch_group *group)
 {
-    for (filch_future *member; (member = filch_roster_take(&group->roster));) {
+    for (filch_future *member; (member = take_unstarted(group));) {
         filch_cancel_unstarted(member);
         filch_box_release(member);
     }
@@ -107,9 +141,22 @@ static int add_member(filch_group *group, filch_task task, uint64_t tally)
         filch_box_abandon(member);
         return error;
     }
-    filch_roster_add(&group->roster, member);
+    filch_roster_add(roster_at(group, 0), member);
     after_listing(group);
     return 0;
+}
+
+/* For a member that a worker with a purse is running. */
+static int add_from_purse(filch_group *group, filch_task task, struct filch_purse *purse)
+{
+    if (!purse->members) {
+        count_in(group, PURSE_REFILL);
+        purse->members = PURSE_REFILL;
+    }
+    purse->members--;
+    int error = add_member(group, task, filch_tally_read(&group->tally));
+    purse->members += error != 0;
+    return error;
 }
 
 int filch_group_run_task(filch_group *group, filch_task task)
@@ -117,6 +164,9 @@ int filch_group_run_task(filch_group *group, filch_task task)
     if (!group || !task.fn)
         return -EINVAL;
     uint64_t for_caller = !is_member(filch_current_task(), group);
+    struct filch_purse *purse = filch_self.worker ? filch_self.worker->purse : NULL;
+    if (!for_caller && purse && purse->tally == &group->tally)
+        return add_from_purse(group, task, purse);
     int error = add_member(group, task, count_in(group, 1 + for_caller));
     if (error || for_caller)
         filch_tally_finish(&group->tally, (error != 0) + for_caller);
@@ -148,7 +198,10 @@ static bool has_ended(void *ctx)
 
 static bool has_ended_or_work(void *group)
 {
-    return has_ended(group) || !filch_roster_is_empty(&((filch_group *)group)->roster);
+    bool found = has_ended(group);
+    for (unsigned i = 0; !found && i < LANES; i++)
+        found = !filch_roster_is_empty(roster_at(group, i));
+    return found;
 }
 
 static void ask_for_end(void *group)
@@ -163,7 +216,7 @@ static void ask_for_end_or_work(void *group)
 
 static void run_unstarted(filch_group *group)
 {
-    for (filch_future *member; (member = filch_roster_take(&group->roster));) {
+    for (filch_future *member; (member = take_unstarted(group));) {
         after_listing(group);
         filch_help_with(member);
         filch_box_release(member);
@@ -218,7 +271,7 @@ int filch_group_wait(filch_group *group, int64_t timeout)
         int error = await_end(group, deadline);
         if (error)
             return error;
-        filch_roster_prune(&group->roster);
+        prune(group);
         after_listing(group);
         uint64_t tally = filch_tally_read(&group->tally);
         /* ORDER(tally). Every other waiter has been woken, and asks again if it must. */
@@ -240,6 +293,6 @@ void filch_group_destroy(filch_group *group)
     filch_self.last_failure = failure;
     if (outcome == -EDEADLK || outcome == -ESHUTDOWN)
         return;
-    filch_roster_prune(&group->roster);
+    prune(group);
     free(group);
 }

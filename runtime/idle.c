@@ -60,12 +60,7 @@ static enum awakening park(struct filch_worker *worker)
 {
     filch_pool *pool = worker->pool;
     filch_lie_down(worker);
-    bool needed = may_work(pool, false);
-    if (needed)
-        filch_offer_place(worker);
-    else
-        filch_withdraw_place(worker);
-    if (needed && filch_find_work(pool)) {
+    if (may_work(pool, false) && filch_find_work(pool)) {
         filch_get_up(worker);
         filch_injector_unstall(&pool->queue.entries);
         filch_injector_unstall(&pool->shared);

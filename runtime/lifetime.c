@@ -52,7 +52,8 @@ void filch_pool_review(filch_pool *pool)
 {
     if (filch_state_of(pool) == FILCH_RUNNING)
         return;
-    filch_wake_all(pool);
+    if (!filch_has_pending(pool) && (pool->fifo || filch_is_quiet(pool)))
+        filch_wake_all(pool);
     filch_announce_quiet(pool);
     terminate_if_finished(pool);
 }

@@ -40,6 +40,20 @@ static inline void filch_pool_hold(filch_pool *pool)
 /* The pool may be gone when this returns. */
 void filch_pool_let_go(filch_pool *pool);
 
+/* A hold and a reference, for a thread that takes entries and is no worker. A dead entry in its
+ * hand may cancel out the hold (see claim.c). */
+static inline void filch_pool_enter(filch_pool *pool)
+{
+    filch_pool_retain(pool);
+    filch_pool_hold(pool);
+}
+
+static inline void filch_pool_leave(filch_pool *pool)
+{
+    filch_pool_let_go(pool);
+    filch_pool_release(pool);
+}
+
 /* Call after any change that could be the last thing a shut-down pool was waiting for. */
 void filch_pool_review(filch_pool *pool);
 

@@ -1,8 +1,8 @@
 /* runtime/local.h: a worker's use of its own deques.
  *
- * A deque is light only while a push would summon nobody. Then a push is two
- * stores and a load of its own lines, and needs no look at the pool. Whoever goes to sleep, or
- * makes room for another worker, first has every deque fenced: see filch_find_work().
+ * A deque is light only while a push would summon nobody. Then a push is three stores and a load of
+ * its own lines, and needs no look at the pool. Whoever changes that, by going to sleep, ending its
+ * search or making room for another worker, has every deque fenced: see filch_find_work().
  */
 #ifndef FILCH_RUNTIME_LOCAL_H
 #define FILCH_RUNTIME_LOCAL_H

@@ -5,7 +5,9 @@
  */
 #include "runtime/pace.h"
 
-#include "runtime/self.h"
+#include <filch/base.h>
+
+#include "runtime/event.h"
 
 enum {
     BODY_BITS = 3,

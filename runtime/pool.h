@@ -40,7 +40,7 @@ struct filch_pool {
     _Atomic(int) drainers;
     _Atomic(bool) tidied;
 
-    /* Relaxed: these are only reported. */
+    /* Relaxed: these order nothing. */
     alignas(FILCH_APART) _Atomic(uint64_t) rejected;
     _Atomic(uint64_t) failed;
     _Atomic(uint64_t) dropped;

@@ -55,12 +55,12 @@ int64_t filch_queue_room(const struct filch_queue *queue)
     return find_limit(queue, tail, &capacity) - tail;
 }
 
-int filch_queue_reserve(struct filch_queue *queue, struct filch_place *place)
+int filch_queue_reserve(struct filch_queue *queue, int withheld, struct filch_place *place)
 {
     for (;;) {
         int64_t tail = (int64_t)filch_injector_tail(&queue->entries);
         int64_t capacity;
-        int64_t limit = find_limit(queue, tail, &capacity);
+        int64_t limit = find_limit(queue, tail, &capacity) - withheld;
         /* In a hand-off queue freed can fall, so an old value is no safe guess. */
         if (!queue->hands_off && limit > capacity && limit > tail)
             atom_store(&queue->known_freed, limit - capacity, relaxed);

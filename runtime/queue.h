@@ -34,8 +34,8 @@ struct filch_queue {
 void filch_queue_init(struct filch_queue *queue, size_t capacity);
 void filch_queue_set_capacity(struct filch_queue *queue, size_t capacity);
 
-/* As filch_injector_reserve(), with -EAGAIN if the queue is full. */
-int filch_queue_reserve(struct filch_queue *queue, struct filch_place *place);
+/* As filch_injector_reserve(), with -EAGAIN unless more than withheld places are free. */
+int filch_queue_reserve(struct filch_queue *queue, int withheld, struct filch_place *place);
 
 /* The entries that are not dead. Exact at rest, unless dead ones have left in a batch. */
 int64_t filch_queue_live(const struct filch_queue *queue);

@@ -1,6 +1,7 @@
 /* runtime/remove.c: a plain entry matches by its two words, and a boxed one by its fingerprint. */
 #include "runtime/remove.h"
 
+#include "runtime/activity.h"
 #include "runtime/drop.h"
 #include "runtime/lifetime.h"
 
@@ -30,11 +31,10 @@ static bool hand_back(struct filch_item entry, void *ctx)
 bool filch_remove_queued(filch_pool *pool, filch_fn fn, void *arg)
 {
     struct search search = {pool, filch_plain_entry(fn, arg), filch_fingerprint(fn, arg), false};
-    filch_pool_retain(pool);
-    filch_pool_hold(pool);
+    filch_pool_enter(pool);
     filch_injector_remove(&pool->queue.entries,
                           &(struct filch_removal){matches, hand_back, &search});
-    filch_pool_let_go(pool);
-    filch_pool_release(pool);
+    filch_announce_quiet(pool);
+    filch_pool_leave(pool);
     return search.found;
 }

@@ -36,15 +36,24 @@ static int64_t idle_time_allowed(struct filch_worker *worker, filch_ctl ctl)
     return worker->pool->fifo ? 0 : filch_earlier(worker->keep_alive, SPARE_LINGER);
 }
 
+/* If so, it is woken when the last one has gone. */
+static bool stays_for_timers(struct filch_timers *timers)
+{
+    if (!filch_timers_exist(timers))
+        return false;
+    atom_store(&timers->keep_last_worker, true, seq_cst); /* ORDER(pool) */
+    return filch_timers_exist(timers);
+}
+
 int64_t filch_retirement_time(struct filch_worker *worker, filch_ctl ctl)
 {
     const filch_pool *pool = worker->pool;
     if (is_winding_up(pool))
         return 0;
-    if (filch_is_being_drained(pool, ctl) ||
-        (filch_ctl_workers(ctl) == 1 && filch_timers_exist(pool->timers)))
-        return FILCH_FOREVER;
-    return filch_time_after(worker->idle_since, idle_time_allowed(worker, ctl));
+    int64_t time = filch_time_after(worker->idle_since, idle_time_allowed(worker, ctl));
+    bool stays = time == FILCH_FOREVER || filch_is_being_drained(pool, ctl) ||
+                 (filch_ctl_workers(ctl) == 1 && stays_for_timers(pool->timers));
+    return stays ? FILCH_FOREVER : time;
 }
 
 static bool is_launched(void *worker)

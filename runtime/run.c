@@ -155,21 +155,38 @@ static filch_future *pop_member(struct filch_worker *worker, const struct filch_
     return NULL;
 }
 
-/* Members that run one after another leave the tally together. Nobody is kept waiting by that, as
- * the group cannot end while the next one runs. */
+static void open_purse(struct filch_worker *worker, struct filch_purse *purse,
+                       struct filch_tally *tally)
+{
+    *purse = (struct filch_purse){tally, 0, worker->purse};
+    worker->purse = purse;
+}
+
+static void close_purse(struct filch_worker *worker, struct filch_purse *purse)
+{
+    worker->purse = purse->outer;
+    if (purse->members)
+        filch_tally_finish(purse->tally, purse->members);
+}
+
+static void run_member_into_purse(struct filch_worker *worker, filch_future *box)
+{
+    unsigned finished = run_member(worker, box, 1); /* this may draw on the purse */
+    worker->purse->members += finished;
+}
+
 static void run_members(struct filch_worker *worker, filch_future *box)
 {
-    struct filch_tally *tally = filch_box_tally(box);
-    uint64_t finished = run_member(worker, box, 1);
-    while (finished && filch_may_carry_on(worker, worker->pool) &&
-           (box = pop_member(worker, tally))) {
+    struct filch_purse purse;
+    open_purse(worker, &purse, filch_box_tally(box));
+    run_member_into_purse(worker, box);
+    while (purse.members && filch_may_carry_on(worker, worker->pool) &&
+           (box = pop_member(worker, purse.tally))) {
         if (filch_claim_entry(box, 0, FILCH_FROM_ELSEWHERE, NULL))
-            finished += run_member(worker, box, 1);
+            run_member_into_purse(worker, box);
     }
-    if (finished) {
-        become_free(worker);
-        filch_tally_finish(tally, finished);
-    }
+    become_free(worker);
+    close_purse(worker, &purse);
 }
 
 /* ---- The ways in ---- */
@@ -222,12 +239,10 @@ void filch_run_in_caller(filch_pool *pool, struct filch_item entry)
         run_nested(NULL, filch_entry_box(entry), 1);
 }
 
-static bool help_with_entry(struct filch_worker *worker, filch_future *box)
+static void help_with_entry(struct filch_worker *worker, filch_future *box)
 {
-    bool won = filch_claim_entry(box, 0, FILCH_FROM_ELSEWHERE, NULL);
-    if (won)
+    if (filch_claim_entry(box, 0, FILCH_FROM_ELSEWHERE, NULL))
         run_nested(worker, box, 1);
-    return won;
 }
 
 void filch_pass_dead_newest(struct filch_worker *worker)
@@ -245,38 +260,31 @@ void filch_pass_dead_newest(struct filch_worker *worker)
     }
 }
 
-static bool help_with(filch_future *box)
+void filch_help_with(filch_future *box)
 {
     struct filch_worker *worker = filch_self.worker;
     /* A task that waits for its newest child leaves no dead entry behind. */
     if (!filch_deque_is_empty(&worker->tasks) &&
         filch_deque_newest(&worker->tasks).key == filch_boxed_entry(box).key &&
-        filch_deque_retract(&worker->tasks))
-        return help_with_entry(worker, box);
-    if (!filch_claim_out_of_turn(box, 0))
-        return false;
-    run_nested(worker, box, 0);
-    filch_pool_let_go(worker->pool);
-    return true;
-}
-
-bool filch_help_with(filch_future *box)
-{
-    bool won = help_with(box);
-    filch_pass_dead_newest(filch_self.worker);
-    return won;
+        filch_deque_retract(&worker->tasks)) {
+        help_with_entry(worker, box);
+    } else if (filch_claim_out_of_turn(box, 0)) {
+        run_nested(worker, box, 0);
+        filch_pool_let_go(worker->pool);
+    }
+    filch_pass_dead_newest(worker);
 }
 
 void filch_help_with_members(struct filch_tally *tally)
 {
     struct filch_worker *worker = filch_self.worker;
-    uint64_t finished = 0;
+    struct filch_purse purse;
+    open_purse(worker, &purse, tally);
     for (filch_future *box; (box = pop_member(worker, tally));) {
         if (filch_state_of(worker->pool) >= FILCH_STOP)
             help_with_entry(worker, box);
         else if (filch_claim_entry(box, 0, FILCH_FROM_ELSEWHERE, NULL))
-            finished += run_member(worker, box, 1);
+            run_member_into_purse(worker, box);
     }
-    if (finished)
-        filch_tally_finish(tally, finished);
+    close_purse(worker, &purse);
 }

@@ -45,8 +45,8 @@ FILCH_INLINE bool filch_can_help(const filch_pool *pool)
     return filch_self.worker && filch_self.employer == pool;
 }
 
-/* Runs the box, unless it has been claimed. Returns whether it had not. */
-bool filch_help_with(filch_future *box);
+/* Runs the box, unless it has been claimed. */
+void filch_help_with(filch_future *box);
 
 /* Passes the dead entries at the bottom of its deque, which it would not get to inside a task. */
 void filch_pass_dead_newest(struct filch_worker *worker);

@@ -33,8 +33,8 @@ static bool may_get_in(void *ctx)
 {
     struct room_wanted *wanted = ctx;
     filch_ctl ctl = filch_pool_ctl(wanted->pool);
-    return filch_queue_room(&wanted->pool->queue) >= wanted->room ||
-           filch_ctl_state(ctl) != FILCH_RUNNING || (could_grow(ctl) && !wanted->start_failed);
+    return filch_room_in(wanted->pool) >= wanted->room || filch_ctl_state(ctl) != FILCH_RUNNING ||
+           (could_grow(ctl) && !wanted->start_failed);
 }
 
 static void ask_for_room(void *ctx)
@@ -89,12 +89,12 @@ static int block(filch_pool *pool, struct filch_item entry, int64_t deadline)
 static bool drop_oldest(filch_pool *pool)
 {
     struct filch_item oldest;
-    while (!pool->queue.hands_off && filch_queue_room(&pool->queue) <= 0 &&
+    while (!pool->queue.hands_off && filch_room_in(pool) <= 0 &&
            filch_injector_pop(&pool->queue.entries, &oldest)) {
         if (filch_drop_entry(pool, oldest, FILCH_FROM_QUEUE))
             return true;
     }
-    return filch_queue_room(&pool->queue) > 0;
+    return filch_room_in(pool) > 0;
 }
 
 /* Returns FILCH_SATURATED if the task is to be tried again. */

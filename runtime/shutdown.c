@@ -5,6 +5,8 @@
  */
 #include "runtime/shutdown.h"
 
+#include <filch/task.h>
+
 #include "runtime/activity.h"
 #include "runtime/crew.h"
 #include "runtime/drop.h"
@@ -38,17 +40,21 @@ static bool drop_due(struct filch_item entry, void *pool)
     return true;
 }
 
-void filch_apply_timer_policy(filch_pool *pool)
+static void apply_timer_policy(filch_pool *pool)
 {
-    filch_pool_retain(pool);
-    filch_pool_hold(pool);
-    if (filch_state_of(pool) == FILCH_SHUTDOWN) {
-        filch_timers_catch_up(pool, FILCH_FOREVER);
-        if (!filch_settings_timer_policy(pool->settings).continue_periodic)
-            filch_injector_remove(&pool->due, &(struct filch_removal){is_periodic, drop_due, pool});
-    }
-    filch_pool_let_go(pool);
-    filch_pool_release(pool);
+    if (filch_state_of(pool) != FILCH_SHUTDOWN)
+        return;
+    filch_timers_catch_up(pool, FILCH_FOREVER);
+    if (!filch_settings_timer_policy(pool->settings).continue_periodic)
+        filch_injector_remove(&pool->due, &(struct filch_removal){is_periodic, drop_due, pool});
+}
+
+void filch_change_timer_policy(filch_pool *pool, struct filch_timer_policy policy)
+{
+    filch_pool_enter(pool);
+    filch_settings_set_timer_policy(pool->settings, policy);
+    apply_timer_policy(pool);
+    filch_pool_leave(pool);
 }
 
 int filch_shutdown(filch_pool *pool)
@@ -56,10 +62,10 @@ int filch_shutdown(filch_pool *pool)
     int error = filch_check_pool(pool);
     if (error)
         return error;
-    filch_pool_hold(pool);
+    filch_pool_enter(pool);
     close_down(pool, FILCH_SHUTDOWN);
-    filch_apply_timer_policy(pool);
-    filch_pool_let_go(pool);
+    apply_timer_policy(pool);
+    filch_pool_leave(pool);
     return 0;
 }
 
@@ -125,8 +131,7 @@ int filch_shutdown_now(filch_pool *pool, filch_task **pending, size_t *count)
     if (error)
         return error;
     struct harvest harvest = {.pool = pool, .hands_back = pending != NULL};
-    filch_pool_retain(pool);
-    filch_pool_hold(pool);
+    filch_pool_enter(pool);
     /* KEPT: in a pool that has stopped already, no change of state publishes it. */
     atom_add(&pool->drainers, 1, seq_cst); /* ORDER(pool) */
     close_down(pool, FILCH_STOP);
@@ -134,8 +139,7 @@ int filch_shutdown_now(filch_pool *pool, filch_task **pending, size_t *count)
     gather_all(&harvest);
     atom_sub(&pool->drainers, 1, seq_cst); /* ORDER(pool) */
     filch_summon_if_work(pool, FILCH_TASK_WORK);
-    filch_pool_let_go(pool);
-    filch_pool_release(pool);
+    filch_pool_leave(pool);
     if (pending) {
         *pending = harvest.tasks;
         *count = harvest.count;
@@ -195,8 +199,11 @@ static int await_idle(filch_pool *pool, int64_t deadline)
         int error = wait_on_pool(pool, &pool->busy, is_quiet, deadline, true);
         if (error)
             return error;
-        while (filch_timers_exist(pool->timers) && !filch_timers_catch_up(pool, FILCH_FOREVER)) {
-            if (filch_has_passed(deadline))
+        while (filch_timers_exist(pool->timers) &&
+               !filch_timers_catch_up(pool, filch_deadline(FILCH_MILLISECONDS))) {
+            if (filch_interrupted())
+                return -EINTR;
+            if (filch_has_passed(deadline) && filch_timers_are_held_up(pool->timers))
                 return -ETIMEDOUT;
         }
     } while (!filch_is_quiet(pool));

@@ -2,10 +2,10 @@
 #ifndef FILCH_RUNTIME_SHUTDOWN_H
 #define FILCH_RUNTIME_SHUTDOWN_H
 
-#include <filch/base.h>
+#include "runtime/settings.h"
 
-/* Drops the timers that the pool's state and timer policy no longer allow. */
-void filch_apply_timer_policy(filch_pool *pool);
+/* After a shutdown, this also drops the timers that the policy no longer allows. */
+void filch_change_timer_policy(filch_pool *pool, struct filch_timer_policy policy);
 
 /* Returns 0, -ETIMEDOUT or -EINTR. */
 int filch_await_terminated(filch_pool *pool, int64_t deadline, bool interruptible);

@@ -90,8 +90,10 @@ bool filch_wake_one(filch_pool *pool)
 void filch_wake_all(filch_pool *pool)
 {
     struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_ASLEEP, 0);
-    for (struct filch_worker *worker; (worker = filch_tour_next(&tour));)
-        sound_alarm(worker);
+    for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
+        if (!atom_load(&worker->alarm, seq_cst)) /* ORDER(alarm): else it has yet to look */
+            sound_alarm(worker);
+    }
 }
 
 void filch_wake_regardless(filch_pool *pool)

@@ -3,7 +3,7 @@
  * The word counts workers that are searching for work, asleep, and blocked inside a task. Whoever
  * adds work wakes a sleeper only if nobody is searching. That is safe because every worker looks
  * for work once more after it has stopped being a searcher (ORDER(pool); Go's scheduler does the
- * same). A sleeper always wakes as a searcher, and whoever wakes it counts it as one beforehand.
+ * same). A sleeper always wakes as a searcher. One that is woken for work is counted beforehand.
  */
 #ifndef FILCH_RUNTIME_SLEEPERS_H
 #define FILCH_RUNTIME_SLEEPERS_H

@@ -21,6 +21,15 @@ struct filch_tally {
     _Atomic(uint64_t) word;
 };
 
+/* Counts that a worker holds on a tally while it runs members of that group, one after another.
+ * Finished members pay in and new ones draw out, so that neither writes to the shared word. Nobody
+ * is kept waiting, as the group cannot end while a member runs. */
+struct filch_purse {
+    struct filch_tally *tally;
+    uint64_t members;
+    struct filch_purse *outer;
+};
+
 static inline uint64_t filch_tally_read(const struct filch_tally *tally)
 {
     return atom_load(&tally->word, seq_cst); /* ORDER(tally) */

@@ -42,9 +42,8 @@ void filch_timers_forget(filch_pool *pool, int64_t count)
     if (filch_self.timed_pool != pool)
         filch_timers_wake(pool->timers);
     filch_event_notify(&pool->timers->answered);
-    /* The last worker may have stayed past its keep-alive for the timers' sake. */
-    if (filch_ctl_core(filch_pool_ctl(pool)) == 0 ||
-        filch_settings_keep_alive(pool->settings).applies_to_core)
+    if (atom_load(&pool->timers->keep_last_worker, seq_cst) && /* ORDER(pool) */
+        atom_swap(&pool->timers->keep_last_worker, false, seq_cst))
         filch_wake_all(pool);
     filch_pool_review(pool);
 }

@@ -69,6 +69,8 @@ static void make_due(struct keeper *keeper, filch_future *timer)
         return;
     }
     keeper->has_made_due = true;
+    if (filch_injector_length(&keeper->pool->due) % FILCH_BACKLOG == FILCH_BACKLOG - 1)
+        filch_wake_regardless(keeper->pool);
     if (!periodic)
         filch_timers_forget(keeper->pool, 1);
 }
@@ -162,8 +164,16 @@ static void call_workers(struct keeper *keeper)
     if (!keeper->has_made_due)
         return;
     keeper->has_made_due = false;
-    atom_or(&keeper->pool->ctl, FILCH_CTL_TIMER_DUE, seq_cst); /* ORDER(pool) */
-    filch_summon(keeper->pool, FILCH_TASK_WORK);
+    filch_pool *pool = keeper->pool;
+    filch_ctl ctl = atom_or(&pool->ctl, FILCH_CTL_TIMER_DUE, seq_cst); /* ORDER(pool) */
+    uint64_t idle = filch_idle_word(pool);
+    bool starts_worker =
+        !filch_sleepers(idle) && filch_wants_help(pool, ctl, idle, FILCH_TASK_WORK);
+    if (starts_worker)
+        filch_os_wake_punctually(false);
+    filch_summon(pool, FILCH_TASK_WORK);
+    if (starts_worker)
+        filch_os_wake_punctually(true);
 }
 
 static void read_inbox(struct keeper *keeper, int64_t now)
@@ -243,7 +253,7 @@ static void *timer_main(void *arg)
 {
     struct keeper keeper = {.pool = arg, .deferred_end = &keeper.deferred};
     filch_os_name_thread(filch_threads_factory(keeper.pool->threads)->name, "-timer");
-    filch_os_wake_punctually();
+    filch_os_wake_punctually(true);
     filch_self.timed_pool = keeper.pool;
     struct filch_scope scope;
     filch_callback_enter(&scope, keeper.pool);

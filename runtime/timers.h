@@ -21,14 +21,15 @@ struct filch_timers {
 
     /* ORDER(inbox): a poster pushes and then reads wake_at; the thread sets wake_at and then
      * empties the inbox. The push also publishes the box. */
-    _Atomic(filch_future *) inbox;
+    alignas(FILCH_APART) _Atomic(filch_future *) inbox;
     _Atomic(int64_t) wake_at; /* the thread looks by then, unless this is FILCH_FOREVER */
 
     /* ORDER(event) */
     _Atomic(uint64_t) asked;
     _Atomic(uint64_t) answered;
 
-    _Atomic(unsigned) callouts; /* odd while the thread may be in the user's code; relaxed */
+    _Atomic(bool) keep_last_worker; /* it has put off retiring for their sake; ORDER(pool) */
+    _Atomic(unsigned) callouts;     /* odd while the thread may be in the user's code; relaxed */
 };
 
 static inline uint64_t filch_census_kept(uint64_t census)
@@ -51,6 +52,11 @@ static inline uint64_t filch_timers_count(struct filch_timers *timers, int64_t c
 {
     /* ORDER(pool) */
     return atom_add(&timers->census, (uint64_t)change, seq_cst) + (uint64_t)change;
+}
+
+static inline bool filch_timers_are_held_up(const struct filch_timers *timers)
+{
+    return atom_load(&timers->callouts, relaxed) % 2;
 }
 
 static inline bool filch_timers_exist(const struct filch_timers *timers)

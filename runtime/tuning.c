@@ -84,7 +84,9 @@ int filch_set_queue_capacity(filch_pool *pool, size_t capacity)
     if (!pool->queue.bounded || pool->queue.hands_off || capacity == FILCH_UNBOUNDED ||
         capacity == FILCH_HANDOFF)
         return -EINVAL;
+    filch_pool_retain(pool);
     filch_queue_set_capacity(&pool->queue, capacity);
+    filch_pool_release(pool);
     return 0;
 }
 

@@ -11,7 +11,7 @@
 #include "runtime/distance.h"
 #include "runtime/self.h"
 
-/* Written by the worker alone. Relaxed: they are only reported. */
+/* Written by the worker alone. Relaxed: they order nothing. */
 struct filch_worker_counts {
     _Atomic(uint64_t) tasks;
     _Atomic(uint64_t) steals;
@@ -39,6 +39,7 @@ struct filch_worker {
     unsigned calm_pushes; /* since anybody showed interest in its deques */
     unsigned tour_start;
     struct filch_distance distance;
+    struct filch_purse *purse; /* see tally.h */
 
     /* For idling. */
     bool rested; /* has done no work since it went idle */
@@ -55,7 +56,7 @@ struct filch_worker {
     _Atomic(uint64_t) parks;
     _Atomic(int64_t) parked_time; /* see sleepers.c */
     _Atomic(bool) active;
-    _Atomic(int) id; /* 0 until the thread has started, and after it has retired */
+    _Atomic(int) id; /* 0 while the record has no worker */
 
     /* Written by other threads too. */
     alignas(FILCH_APART) _Atomic(uint32_t) alarm; /* its futex */

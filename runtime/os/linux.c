@@ -94,9 +94,9 @@ void filch_os_name_thread(const char *stem, const char *ending)
         prctl(PR_SET_NAME, name);
 }
 
-void filch_os_wake_punctually(void)
+void filch_os_wake_punctually(bool exact)
 {
-    prctl(PR_SET_TIMERSLACK, 1UL);
+    prctl(PR_SET_TIMERSLACK, exact ? 1UL : 0UL);
 }
 
 _Noreturn void filch_os_end_thread(void)

@@ -51,8 +51,8 @@ bool filch_os_start_thread(const filch_thread_factory *factory, filch_fn start, 
 /* Names the calling thread. Where both parts don't fit, the stem is cut. */
 void filch_os_name_thread(const char *stem, const char *ending);
 
-/* Asks that this thread's timed waits are not rounded up. */
-void filch_os_wake_punctually(void);
+/* Whether this thread's timed waits are exact, or rounded up as usual. New threads inherit it. */
+void filch_os_wake_punctually(bool exact);
 
 /* Ends the calling thread without running a destructor. */
 _Noreturn void filch_os_end_thread(void);

@@ -171,8 +171,9 @@ FILCH_API int filch_set_timer_shutdown_policy(filch_pool *pool, bool run_delayed
  * Take a task back out of the queue.
  *
  * The first queued task with this fn and arg is removed, its place is freed, and its future is
- * cancelled. The search takes time in proportion to the queue, and cannot reach the deque of a
- * work-stealing worker. If you have the future, filch_future_cancel() is quicker.
+ * cancelled. The search takes time in proportion to the queue, removed tasks included, and cannot
+ * reach the deque of a work-stealing worker. If you have the future, filch_future_cancel() is
+ * quicker.
  *
  * Ownership: A removed task is handed back: arg is yours again, and no drop function or hook is
  * called for it.

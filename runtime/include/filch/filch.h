@@ -7,7 +7,8 @@
  * executors.
  *
  * Errors: A call that can fail returns 0 or a negative errno value, which filch_strerror()
- * describes. A bad argument gives -EINVAL and changes nothing. No call prints, exits or aborts.
+ * describes. A bad argument gives -EINVAL and changes nothing. No call prints, exits or aborts,
+ * though liburcu aborts if it has no memory to register a new thread.
  *
  * Time: A time is an int64_t count of nanoseconds on the monotonic clock, such as
  * 5 * FILCH_SECONDS. Sums saturate, so FILCH_FOREVER means never. A wait with a timeout of 0 or

@@ -178,8 +178,9 @@ void filch_os_name_thread(const char *stem, const char *ending)
     (void)ending;
 }
 
-void filch_os_wake_punctually(void)
+void filch_os_wake_punctually(bool exact)
 {
+    (void)exact;
 }
 
 void filch_os_end_thread(void)
