@@ -78,6 +78,45 @@ TestOnBoth(footprint, workers_go_back_to_sleep_between_the_tasks_of_a_trickle)
 }
 
 enum {
+    TIMERS = 20
+};
+
+TestOnBoth(footprint, a_lone_timer_does_not_wake_every_worker_that_could_time_out)
+{
+    filch_pool *pool = fixed_pool(scheduling, 4);
+    cr_assert_eq(filch_set_core_timeout(pool, true), 0);
+    grow_to(pool, 4);
+    AWAIT(others_sleep_through(MOMENT));
+    uint64_t before = total_parks(pool);
+    for (int i = 0; i < TIMERS; i++) {
+        cr_assert_eq(finish(must_schedule(pool, 0, identity, NULL)), 0);
+        AWAIT(others_sleep_through(MOMENT / 2));
+    }
+    cr_assert_lt(total_parks(pool) - before, 3 * TIMERS);
+    must_destroy(pool);
+}
+
+TestOnBoth(footprint, cancelling_a_timer_after_shutdown_wakes_nobody_while_others_remain)
+{
+    filch_pool *pool = fixed_pool(scheduling, 4);
+    filch_future *timers[1 + TIMERS];
+    cr_assert_eq(filch_set_timer_shutdown_policy(pool, true, false), 0);
+    grow_to(pool, 4);
+    for (int i = 0; i <= TIMERS; i++)
+        timers[i] = must_schedule(pool, FILCH_HOURS, identity, NULL);
+    cr_assert_eq(filch_shutdown(pool), 0);
+    AWAIT(others_sleep_through(MOMENT));
+    uint64_t before = total_parks(pool);
+    for (int i = 0; i < TIMERS; i++) {
+        cr_assert_eq(cancel_and_finish(timers[i]), -ECANCELED);
+        AWAIT(others_sleep_through(MOMENT / 2));
+    }
+    cr_assert_lt(total_parks(pool) - before, TIMERS);
+    cr_assert_eq(cancel_and_finish(timers[TIMERS]), -ECANCELED);
+    must_destroy(pool);
+}
+
+enum {
     BURST = 5000000
 };
 

@@ -319,7 +319,7 @@ TestOnBoth(groups, both_waiters_wake_though_the_group_is_reused_between_their_tu
         background_start(&waiters[i], wait_for_success, group);
         background_await_blocked(&waiters[i]);
     }
-    suspend_at(&suspension, &waiters[1]);
+    suspend_at(&suspension, waiters[1].thread);
     gate_open(&members[0]);
     background_join(&waiters[0]);
 

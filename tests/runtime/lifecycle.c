@@ -1,5 +1,9 @@
 /* The five states, both shutdowns, destroy and wait_idle (section E). */
 #include "support/unit.h"
+#include "suspend.h"
+
+#include <filch/executor.h>
+#include <signal.h>
 
 SUITE(lifecycle);
 
@@ -335,5 +339,46 @@ TestOnBoth(lifecycle, wait_idle_covers_what_tasks_submit)
         cr_assert_eq(filch_wait_idle(pool, PATIENCE), 0);
         cr_assert_eq(left, 0);
     }
+    must_destroy(pool);
+}
+
+struct sleeper {
+    pthread_t thread;
+    int id;
+};
+
+static void *allow_suspension(void *sleeper)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    REQUIRE_EQ(pthread_sigmask(SIG_SETMASK, &none, NULL), 0);
+    *(struct sleeper *)sleeper = (struct sleeper){pthread_self(), thread_id()};
+    return NULL;
+}
+
+static void *wait_until_idle(void *pool)
+{
+    REQUIRE_EQ(filch_wait_idle(pool, FILCH_FOREVER), 0);
+    return NULL;
+}
+
+TestOnBoth(lifecycle, wait_idle_ends_when_the_queue_is_emptied_before_a_worker_wakes)
+{
+    filch_pool *pool = fixed_pool(scheduling, 1);
+    struct sleeper worker;
+    struct gate suspension = {0};
+    struct background waiter;
+    run_on(pool, allow_suspension, &worker);
+    AWAIT(thread_is_asleep(worker.id));
+    suspend_at(&suspension, worker.thread);
+    must_execute(pool, identity, NULL);
+    background_start(&waiter, wait_until_idle, pool);
+    background_await_blocked(&waiter);
+    cr_assert(filch_remove(pool, identity, NULL));
+    cr_assert_not(filch_remove(pool, identity, NULL)); /* this search tidies the queue */
+
+    gate_open(&suspension);
+    AWAIT(waiter.returned);
+    background_join(&waiter);
     must_destroy(pool);
 }

@@ -248,7 +248,7 @@ TestOnBoth(policies, a_submitter_blocked_on_a_handoff_gets_in_when_a_worker_reti
     held_start(&held, blocking_handoff_config(scheduling));
     occupy(held.pool, &leaver, 1);
     blocked_submitter_start(&submitter, held.pool);
-    suspend_at(&suspension, &submitter.call);
+    suspend_at(&suspension, submitter.call.thread);
     gate_open(&leaver);
     AWAIT(stats_of(held.pool).threads == 1);
 

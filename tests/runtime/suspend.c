@@ -13,10 +13,10 @@ static void wait_at_the_gate(int number)
     errno = saved;
 }
 
-void suspend_at(struct gate *gate, struct background *call)
+void suspend_at(struct gate *gate, pthread_t thread)
 {
     next_gate = gate;
     REQUIRE_EQ(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = wait_at_the_gate}, NULL), 0);
-    REQUIRE_EQ(pthread_kill(call->thread, SIGUSR1), 0);
+    REQUIRE_EQ(pthread_kill(thread, SIGUSR1), 0);
     gate_await_arrivals(gate, 1);
 }

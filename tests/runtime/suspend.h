@@ -4,7 +4,7 @@
 
 #include "support/support.h"
 
-/* Returns once the call's thread is at the gate. It carries on when that is opened. */
-void suspend_at(struct gate *gate, struct background *call);
+/* Returns once the thread is at the gate. It carries on when that is opened. */
+void suspend_at(struct gate *gate, pthread_t thread);
 
 #endif

@@ -1,6 +1,8 @@
 /* One-shot timers: order, huge delays, cancelling and shutdown (section K, V14). */
 #include "support/unit.h"
 
+#include <sys/prctl.h>
+
 SUITE(timers);
 
 /* A timer whose due time is known to lie between two readings of the clock. */
@@ -235,4 +237,42 @@ TestOnBoth(timers, a_crowd_of_timers_all_fire_or_are_dropped)
     must_destroy(pool);
     cr_assert_eq(runs, EACH);
     cr_assert_eq(hooks.drops, EACH);
+}
+
+TestOnBoth(timers, polling_wait_idle_returns_while_the_timer_thread_is_in_a_drop)
+{
+    struct held held = {0};
+    struct gate in_drop = {0};
+    held_start(&held, fixed_config(scheduling, 1));
+    filch_future *late =
+        must_submit_task(held.pool, (filch_task){identity, &in_drop, gate_pass_callback});
+    cr_assert_eq(filch_future_cancel_after(late, FILCH_MILLISECONDS), 0);
+    gate_await_arrivals(&in_drop, 1);
+    cr_assert_eq(filch_schedule(held.pool, FILCH_HOURS, identity, NULL, NULL), 0);
+    gate_open(&held.gate);
+    AWAIT(stats_of(held.pool).active_threads == 0);
+
+    int code = filch_wait_idle(held.pool, 0);
+    cr_assert(code == 0 || code == -ETIMEDOUT);
+    gate_open(&in_drop);
+    cr_assert_eq(finish(late), -ECANCELED);
+    held_finish(&held);
+}
+
+static void *read_timer_slack(void *slack)
+{
+    *(int *)slack = prctl(PR_GET_TIMERSLACK);
+    return NULL;
+}
+
+TestOnBoth(timers, a_worker_started_for_a_due_timer_has_the_usual_timer_slack)
+{
+    struct held held = {0};
+    int slack = 0;
+    filch_config config = fixed_config(scheduling, 1);
+    config.max_threads = 2;
+    held_start(&held, config);
+    cr_assert_eq(finish(must_schedule(held.pool, MOMENT, read_timer_slack, &slack)), 0);
+    cr_assert_eq(slack, prctl(PR_GET_TIMERSLACK));
+    held_finish(&held);
 }
