@@ -91,6 +91,7 @@ void filch_wake_all(filch_pool *pool)
 {
     struct filch_tour tour = filch_tour_begin(pool->crew, FILCH_ASLEEP, 0);
     for (struct filch_worker *worker; (worker = filch_tour_next(&tour));) {
+        /* KEPT: reading the bit has ordered it already, but no access to the alarm is weaker. */
         if (!atom_load(&worker->alarm, seq_cst)) /* ORDER(alarm): else it has yet to look */
             sound_alarm(worker);
     }
