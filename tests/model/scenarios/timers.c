@@ -29,6 +29,29 @@ SCENARIO(timer_against_cancel_and_shutdown)
     CHECK(filch_pool_destroy(pool) == 0);
 }
 
+static void count_exit(void *exits)
+{
+    model_count(exits);
+}
+
+/* The last worker stays for a timer's sake, and must be told when that has gone. */
+SCENARIO(last_worker_follows_last_timer)
+{
+    int exits = 0;
+    filch_config config = any_config(0, 1);
+    config.keep_alive = MOMENT;
+    config.threads.on_exit = count_exit;
+    config.threads.ctx = &exits;
+    filch_pool *pool = create_pool(&config);
+    struct errand errand = {.accepted = true};
+    filch_future *timer;
+    CHECK(filch_schedule(pool, FILCH_FOREVER, run_errand, &errand, &timer) == 0);
+    CHECK(filch_future_cancel(timer, false));
+    model_await(&exits, 1);
+    filch_future_release(timer);
+    CHECK(filch_pool_destroy(pool) == 0);
+}
+
 struct series {
     int runs;  /* plain: each run must see the last */
     int ticks; /* a model counter */

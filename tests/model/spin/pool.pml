@@ -1,8 +1,9 @@
 /* tests/model/spin/pool.pml: a FIFO pool's workers and submitters, for the models that include it.
  *
  * Each inline follows the C function of nearly the same name. A statement is one seq_cst access,
- * and an atomic block is a CAS loop, or a few accesses taken as one. Each submitter has one task. The queue is a slot for each,
- * taken in any order, and a hole goes at once. Futexes and events are blocking conditions.
+ * and an atomic block is a CAS loop, or a few accesses taken as one. Each submitter has one task.
+ * The queue is a slot for each, taken in any order, and a hole goes at once. Futexes and events are
+ * blocking conditions.
  *
  * The includer defines CORE, MAX, SUBMITTERS, PRESTARTED (0 or 1 workers), FAILED_STARTS (at most)
  * and TIMEOUTS (whether idle workers retire, core ones too). FAULT names a planted fault.
@@ -86,9 +87,9 @@ inline take(task)
 
 /* ---- lifetime.c ---- */
 
-inline wake_all()
+inline wake_all_if_none_is_queued()
 {
-    alarmed = alarmed | (FAULT == REVIEW_WAKES_NOBODY -> 0 : asleep)
+    alarmed = alarmed | (HAS_QUEUED || FAULT == REVIEW_WAKES_NOBODY -> 0 : asleep)
 }
 
 inline terminate_if_finished()
@@ -128,7 +129,8 @@ inline terminate_if_finished()
 inline review()
 {
     if
-    :: atomic { state != RUNNING -> ok = false; wake_all() }; terminate_if_finished()
+    :: atomic { state != RUNNING -> ok = false; wake_all_if_none_is_queued() };
+       terminate_if_finished()
     :: else
     fi
 }
