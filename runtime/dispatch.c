@@ -96,11 +96,24 @@ FILCH_INLINE bool run_queued(struct filch_worker *worker)
     return run_batch_of(worker, &pool->queue.entries, FILCH_FROM_QUEUE);
 }
 
+static void run_unless_stopped(struct filch_worker *worker, struct filch_item entry)
+{
+    if (filch_state_of(worker->pool) < FILCH_STOP) {
+        run(worker, entry, FILCH_FROM_ELSEWHERE);
+    } else {
+        engage(worker, FILCH_FROM_ELSEWHERE);
+        filch_drop_entry(worker->pool, entry, FILCH_FROM_ELSEWHERE);
+    }
+}
+
 static bool run_due_timer(struct filch_worker *worker)
 {
     filch_pool *pool = worker->pool;
-    if (run_next_of(worker, &pool->due, FILCH_FROM_ELSEWHERE))
+    struct filch_item entry;
+    if (filch_injector_take_one(&pool->due, &entry)) {
+        run_unless_stopped(worker, entry); /* a stop puts timers there before their time */
         return true;
+    }
     if (atom_load(&pool->ctl, relaxed) & FILCH_CTL_TIMER_DUE) {
         atom_and(&pool->ctl, ~FILCH_CTL_TIMER_DUE, seq_cst); /* ORDER(pool) */
         if (!filch_injector_is_empty(&pool->due))
@@ -114,11 +127,8 @@ static void run_loot(struct filch_worker *worker, enum filch_loot loot, struct f
     if (loot == FILCH_STOLEN_JOB) {
         engage(worker, FILCH_FROM_ELSEWHERE);
         filch_run_stolen_job(worker, entry);
-    } else if (loot == FILCH_STOLEN_TASK && filch_state_of(worker->pool) >= FILCH_STOP) {
-        engage(worker, FILCH_FROM_ELSEWHERE);
-        filch_drop_entry(worker->pool, entry, FILCH_FROM_ELSEWHERE);
     } else if (loot == FILCH_STOLEN_TASK) {
-        run(worker, entry, FILCH_FROM_ELSEWHERE);
+        run_unless_stopped(worker, entry);
     }
 }
 

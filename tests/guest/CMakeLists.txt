@@ -13,6 +13,9 @@ endfunction()
 
 add_guest_test(cramped)
 add_guest_test(exiting)
+# A live pool keeps its last ended thread unjoined, and this test leaves its pools alive.
+set_tests_properties(guest_exiting PROPERTIES
+  ENVIRONMENT TSAN_OPTIONS=halt_on_error=1:report_thread_leaks=0)
 add_guest_test(signals)
 
 find_library(FILCH_URCU_MEMB_LIBRARY urcu-memb REQUIRED)

@@ -92,7 +92,8 @@ FILCH_API int filch_shutdown(filch_pool *pool);
  * This does not wait. A task that a worker already holds still runs, with filch_interrupted()
  * true. Every other task and timer is handed back in *pending, with their number in *count, and
  * its future is cancelled. The tasks of a FIFO pool come back in order. If pending and count are
- * both NULL, the tasks are dropped instead. A second call finds nothing.
+ * both NULL, the tasks are dropped instead. So is one that a worker is moving between
+ * queues at that instant. A second call finds nothing.
  *
  * Ownership: The array is yours to free(). So is the arg of each task in it: no drop function or
  * hook is called for them.

@@ -29,6 +29,20 @@ SCENARIO(timer_against_cancel_and_shutdown)
     CHECK(filch_pool_destroy(pool) == 0);
 }
 
+/* A stop moves every timer to the due queue, where a worker may be just about to look. */
+SCENARIO(stop_runs_no_timer_early)
+{
+    filch_config config = any_config(1, 1);
+    filch_pool *pool = create_pool(&config);
+    struct errand timer = {.accepted = true};
+    struct errand task = {0};
+    CHECK(filch_schedule(pool, FILCH_FOREVER, run_errand, &timer, NULL) == 0);
+    CHECK(submit_errand(pool, &task, NULL) == 0);
+    CHECK(filch_shutdown_now(pool, NULL, NULL) == 0);
+    CHECK(filch_pool_destroy(pool) == 0);
+    CHECK(timer.runs == 0);
+}
+
 static void count_exit(void *exits)
 {
     model_count(exits);
