@@ -62,7 +62,7 @@ static bool apply_target(const struct target *target, const struct row *row,
              quantities[target->quantity]);
     /* Other ratios have a column to show them. */
     if (target->rival)
-        snprintf(text + strlen(text), size - strlen(text), " (is %.3gx)",
+        snprintf(text + strlen(text), size - strlen(text), " (is %.4gx)",
                  ratio(row, rival, target->quantity));
     return own <= needed;
 }

@@ -27,7 +27,7 @@ typedef enum {
  * every call, from any number of threads. A wait that ends early leaves the task alone.
  *
  * A worker that waits FILCH_FOREVER for an unstarted task of its own pool runs that task itself,
- * out of turn, rather than deadlock. It never runs a timer early.
+ * out of turn, rather than deadlock. It never runs a timer early, nor a periodic one.
  *
  * Ownership: After 0, FILCH_EFAILED or -ECANCELED the future has settled, and the task's arg may
  * be freed. The future must still be given up with filch_future_release().
