@@ -27,10 +27,13 @@ struct line {
     struct job jobs[MOST_JOBS];
 };
 
+/* Counts before it marks. Otherwise a worker could find the job marked, and take the next, while
+ * the thread that marked it has yet to count it. */
 static void pass(struct job *job)
 {
-    if (!atomic_exchange(&job->passed, true))
-        job->line->passed++;
+    job->line->passed++;
+    if (atomic_exchange(&job->passed, true))
+        job->line->passed--;
 }
 
 static void end(void *arg)

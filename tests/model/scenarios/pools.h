@@ -35,7 +35,7 @@ struct meeting {
     int arrived;
 };
 
-void *attend(void *meeting);
+void *attend(void *arg); /* the meeting */
 
 /* On a worker: lets its next push turn the deque light, as if many had passed unwatched. */
 void hasten_light_mode(void);
