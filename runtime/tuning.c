@@ -40,6 +40,8 @@ int filch_resize(filch_pool *pool, int core_threads, int max_threads)
     int64_t waiting = filch_queue_live(&pool->queue) +
                       (int64_t)filch_census_pending(filch_timers_census(pool->timers));
     filch_pool_retain(pool); /* a new worker may run what somebody waits for to destroy it */
+    /* As a searcher, this keeps the first new worker from starting the others as well. */
+    filch_count_idle(pool, FILCH_SEARCHER);
     filch_ctl ctl = filch_pool_ctl(pool);
     /* ORDER(pool) */
     while (!atom_cas(&pool->ctl, &ctl, filch_ctl_resized(ctl, core_threads, max), seq_cst))
@@ -47,6 +49,7 @@ int filch_resize(filch_pool *pool, int core_threads, int max_threads)
 
     int increase = core_threads - filch_ctl_core(ctl);
     add_core_workers(pool, waiting < increase ? waiting : increase, FILCH_SHUTDOWN);
+    filch_count_idle(pool, -FILCH_SEARCHER);
     filch_wake_all(pool);
     filch_summon_if_work(pool, FILCH_TASK_WORK);
     filch_queue_wake_submitters(&pool->queue);

@@ -79,6 +79,38 @@ TestOnBoth(sizing, D2_raising_core_starts_workers_for_queued_tasks)
     held_finish(&held);
 }
 
+struct slow_starts {
+    struct held held;
+    atomic_int created;
+};
+
+/* Keeps the thread that resizes the pool until the new worker is in its task. */
+static int create_and_await(pthread_t *thread, const pthread_attr_t *attr, filch_fn start,
+                            void *arg, void *ctx)
+{
+    struct slow_starts *starts = ctx;
+    int created = ++starts->created;
+    int error = pthread_create(thread, attr, start, arg);
+    if (!filch_current_pool() && created <= 3)
+        gate_await_arrivals(&starts->held.gate, created);
+    return error;
+}
+
+TestOnBoth(sizing, D2_raising_core_starts_no_extra_worker_when_the_first_is_quick)
+{
+    struct slow_starts starts = {0};
+    filch_config config = classic_config(scheduling, 1, 1, FILCH_UNBOUNDED);
+    config.threads = (filch_thread_factory){.create = create_and_await, .ctx = &starts};
+    held_start(&starts.held, config);
+    for (int i = 0; i < 2; i++)
+        must_execute(starts.held.pool, gate_hold, &starts.held.gate);
+
+    cr_assert_eq(filch_resize(starts.held.pool, 9, 9), 0);
+    gate_await_arrivals(&starts.held.gate, 3);
+    cr_assert_eq(starts.created, 3);
+    held_finish(&starts.held);
+}
+
 TestOnBoth(sizing, D2_raising_core_starts_no_worker_for_a_cancelled_task)
 {
     struct held held = {0};
